@@ -1,0 +1,155 @@
+package org.compilebroker.client.artifact;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import com.github.luben.zstd.Zstd;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import org.compilebroker.key.Digest;
+
+/**
+ * A manifest as JSON, streamed, with a row for each chunk and entry.
+ *
+ * <pre>
+ * {"format": 1,
+ *  "chunks": [[id, contentBytes, storedBytes], ...],
+ *  "entries": [[path, seconds, nanos, "folder", mode],
+ *              [path, seconds, nanos, "file", mode, offset, size],
+ *              [path, seconds, nanos, "link", target], ...]}
+ * </pre>
+ */
+final class ManifestCodec {
+    private static final int FORMAT = 1;
+    private static final int MAX_JSON_BYTES = 64 << 20;
+    private static final JsonFactory JSON = new JsonFactory();
+
+    private ManifestCodec() {}
+
+    static Chunk encode(Manifest manifest) {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        try (JsonGenerator out = JSON.createGenerator(bytes)) {
+            out.writeStartObject();
+            out.writeNumberField("format", FORMAT);
+            out.writeArrayFieldStart("chunks");
+            for (ChunkRef chunk : manifest.chunks()) {
+                out.writeStartArray();
+                out.writeString(chunk.id().toString());
+                out.writeNumber(chunk.contentBytes());
+                out.writeNumber(chunk.storedBytes());
+                out.writeEndArray();
+            }
+            out.writeEndArray();
+            out.writeArrayFieldStart("entries");
+            for (Entry entry : manifest.entries()) {
+                write(entry, out);
+            }
+            out.writeEndArray();
+            out.writeEndObject();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        Chunk chunk = Chunk.compress(bytes.toByteArray());
+        if (bytes.size() > MAX_JSON_BYTES || chunk.stored().length > Chunk.MAX_STORED_BYTES) {
+            throw new IllegalArgumentException("the list of files is larger than an artifact allows");
+        }
+        return chunk;
+    }
+
+    private static void write(Entry entry, JsonGenerator out) throws IOException {
+        out.writeStartArray();
+        out.writeString(entry.path());
+        Instant mtime = entry.mtime();
+        out.writeNumber(mtime.getEpochSecond());
+        out.writeNumber(mtime.getNano());
+        if (entry instanceof Entry.Folder folder) {
+            out.writeString("folder");
+            out.writeNumber(folder.mode());
+        } else if (entry instanceof Entry.File file) {
+            out.writeString("file");
+            out.writeNumber(file.mode());
+            out.writeNumber(file.offset());
+            out.writeNumber(file.size());
+        } else if (entry instanceof Entry.Link link) {
+            out.writeString("link");
+            out.writeString(link.target());
+        }
+        out.writeEndArray();
+    }
+
+    static Manifest decode(Chunk chunk) throws DamagedArtifactException {
+        long jsonBytes = chunk.stored().length == 0 ? 0 : Zstd.getFrameContentSize(chunk.stored());
+        if (jsonBytes <= 0 || jsonBytes > MAX_JSON_BYTES) {
+            throw new DamagedArtifactException("the manifest states an impossible size");
+        }
+        byte[] json = new byte[(int) jsonBytes];
+        chunk.inflate(json, json.length);
+        try (JsonParser in = JSON.createParser(json)) {
+            return read(in);
+        } catch (IOException | IllegalArgumentException | DateTimeException | ArithmeticException e) {
+            throw new DamagedArtifactException("the manifest is refused: " + e.getMessage(), e);
+        }
+    }
+
+    private static Manifest read(JsonParser in) throws IOException {
+        expect(in, JsonToken.START_OBJECT);
+        expect(in, JsonToken.FIELD_NAME);
+        if (number(in) != FORMAT) {
+            throw new IOException("its format is not " + FORMAT + "; a newer release may have written it");
+        }
+        List<ChunkRef> chunks = new ArrayList<>();
+        expect(in, JsonToken.FIELD_NAME);
+        expect(in, JsonToken.START_ARRAY);
+        while (in.nextToken() == JsonToken.START_ARRAY && chunks.size() <= Manifest.MAX_CHUNKS) {
+            chunks.add(new ChunkRef(Digest.parse(text(in)), smallNumber(in), smallNumber(in)));
+            expect(in, JsonToken.END_ARRAY);
+        }
+        List<Entry> entries = new ArrayList<>();
+        expect(in, JsonToken.FIELD_NAME);
+        expect(in, JsonToken.START_ARRAY);
+        while (in.nextToken() == JsonToken.START_ARRAY && entries.size() <= Manifest.MAX_ENTRIES) {
+            entries.add(readEntry(in));
+            expect(in, JsonToken.END_ARRAY);
+        }
+        Manifest manifest = new Manifest(entries, chunks);
+        expect(in, JsonToken.END_OBJECT);
+        return manifest;
+    }
+
+    private static Entry readEntry(JsonParser in) throws IOException {
+        String path = text(in);
+        Instant mtime = Instant.ofEpochSecond(number(in), number(in));
+        return switch (text(in)) {
+            case "folder" -> new Entry.Folder(path, smallNumber(in), mtime);
+            case "file" -> new Entry.File(path, smallNumber(in), mtime, number(in), number(in));
+            case "link" -> new Entry.Link(path, mtime, text(in));
+            default -> throw new IOException("'" + path + "' is of an unknown kind");
+        };
+    }
+
+    private static String text(JsonParser in) throws IOException {
+        expect(in, JsonToken.VALUE_STRING);
+        return in.getText();
+    }
+
+    private static long number(JsonParser in) throws IOException {
+        expect(in, JsonToken.VALUE_NUMBER_INT);
+        return in.getLongValue();
+    }
+
+    private static int smallNumber(JsonParser in) throws IOException {
+        return Math.toIntExact(number(in));
+    }
+
+    private static void expect(JsonParser in, JsonToken token) throws IOException {
+        if (in.nextToken() != token) {
+            throw new IOException("expected " + token + ", found " + in.currentToken());
+        }
+    }
+}

@@ -1,0 +1,79 @@
+package org.compilebroker.client.artifact;
+
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+
+/**
+ * What keeps a restore inside its folder. Every entry's parent must be a folder that the manifest itself made earlier,
+ * which rules out absolute names, {@code ..} and writes through a symlink in one check.
+ */
+final class ManifestRules {
+    static final int PERMISSION_BITS = 0777;
+
+    private static final int MAX_PATH_CHARS = 4096;
+
+    private ManifestRules() {}
+
+    static void check(List<Entry> entries, List<ChunkRef> chunks) {
+        if (entries.size() > Manifest.MAX_ENTRIES || chunks.size() > Manifest.MAX_CHUNKS) {
+            throw new IllegalArgumentException("an artifact holds at most " + Manifest.MAX_ENTRIES + " files in "
+                    + Manifest.MAX_CHUNKS + " chunks");
+        }
+        long contentBytes = contentBytes(chunks);
+        Set<String> paths = new HashSet<>();
+        Set<String> folders = new HashSet<>();
+        long position = 0;
+        for (Entry entry : entries) {
+            checkPath(entry, folders);
+            require(paths.add(entry.path()), entry, "appears twice");
+            if (entry instanceof Entry.Folder folder) {
+                checkMode(folder, folder.mode());
+                folders.add(folder.path());
+            } else if (entry instanceof Entry.File file) {
+                checkMode(file, file.mode());
+                require(file.offset() >= position, file, "overlaps the file before it");
+                require(file.size() >= 0 && file.size() <= contentBytes - file.offset(), file, "ends past the chunks");
+                position = file.end();
+            } else if (entry instanceof Entry.Link link) {
+                require(isPathText(link.target()), link, "has no valid target");
+            }
+        }
+    }
+
+    private static long contentBytes(List<ChunkRef> chunks) {
+        long total = 0;
+        for (ChunkRef chunk : chunks) {
+            if (chunk.contentBytes() <= 0
+                    || chunk.contentBytes() > Chunk.MAX_CONTENT_BYTES
+                    || chunk.storedBytes() <= 0
+                    || chunk.storedBytes() > Chunk.MAX_STORED_BYTES) {
+                throw new IllegalArgumentException("chunk " + chunk.id().abbreviated() + " states an impossible size");
+            }
+            total += chunk.contentBytes();
+        }
+        return total;
+    }
+
+    private static void checkPath(Entry entry, Set<String> folders) {
+        String path = entry.path();
+        int slash = path.lastIndexOf('/');
+        String name = path.substring(slash + 1);
+        require(isPathText(path) && !name.isEmpty() && !name.equals(".") && !name.equals(".."), entry, "is no name");
+        require(slash < 0 || folders.contains(path.substring(0, slash)), entry, "is not in a folder of the artifact");
+    }
+
+    private static boolean isPathText(String text) {
+        return !text.isEmpty() && text.length() <= MAX_PATH_CHARS && text.indexOf('\0') < 0;
+    }
+
+    private static void checkMode(Entry entry, int mode) {
+        require((mode & ~PERMISSION_BITS) == 0, entry, "has a setuid, setgid or sticky bit");
+    }
+
+    private static void require(boolean holds, Entry entry, String fault) {
+        if (!holds) {
+            throw new IllegalArgumentException("'" + entry.path() + "' " + fault);
+        }
+    }
+}

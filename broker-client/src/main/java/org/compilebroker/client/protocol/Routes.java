@@ -1,0 +1,57 @@
+package org.compilebroker.client.protocol;
+
+import java.time.Duration;
+import java.util.Locale;
+import org.compilebroker.key.Digest;
+import org.compilebroker.key.Key;
+
+/** The broker's paths and limits. Every route takes {@code Authorization: Bearer TOKEN} and stays in its namespace. */
+public final class Routes {
+    /** GET lists {@code {"artifacts": [ArtifactSummary]}}. DELETE on {@link #key} removes one, or answers 404. */
+    public static final String KEYS = "/v1/keys";
+
+    /** GET and PUT on {@link #chunk} carry a chunk's stored bytes. */
+    public static final String CHUNKS = "/v1/chunks";
+
+    /** The longest that the broker parks a claim: well under the silence after which clients call it absent. */
+    public static final Duration MAX_POLL = Duration.ofSeconds(20);
+
+    /** The largest JSON body. Only a commit, with its key's parts, comes near it. */
+    public static final int MAX_MESSAGE_BYTES = 16 << 20;
+
+    /** What can be POSTed about a key. A refusal is a {@link Problem}; a reply that is not named here is {@code {}}. */
+    public enum Action {
+        /** {@link ClaimRequest}, answered with a {@link Claim}. */
+        CLAIM,
+        /** A {@link Lease}, which then lasts for another TTL. */
+        HEARTBEAT,
+        /** A {@link Lease} that is given up without a verdict on the build. */
+        RELEASE,
+        /** {@link BuildFailure}. */
+        FAIL,
+        /** {@link Commit}, answered with an {@link ArtifactRef}. */
+        COMMIT,
+        /** {@code {"manifest": ID}} to unite with a mergeable artifact, answered with an {@link ArtifactRef}. */
+        EXTEND,
+        /** {@code {}}: a restore failed, so the broker checks the artifact and drops it if it is damaged. */
+        CHECK;
+
+        public String segment() {
+            return name().toLowerCase(Locale.ROOT);
+        }
+    }
+
+    private Routes() {}
+
+    public static String key(Key key) {
+        return KEYS + "/" + key;
+    }
+
+    public static String action(Key key, Action action) {
+        return key(key) + "/" + action.segment();
+    }
+
+    public static String chunk(Digest id) {
+        return CHUNKS + "/" + id;
+    }
+}
