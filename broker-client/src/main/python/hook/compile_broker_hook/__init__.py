@@ -1,0 +1,27 @@
+"""Replaces Numba's cache with one that is relocatable, race-free and never wrong.
+
+This file, `activity` and `support` keep to the syntax of Python 3.6, so that an old Python can stand down.
+"""
+
+from .activity import Activity
+from .support import why_unsupported
+
+
+def start(cache: str, project: str, activity_folder: str, cache_all: bool) -> None:
+    """Takes charge of the Numba that was just imported, or leaves it wholly alone and says why."""
+    activity = Activity(activity_folder)
+    reason = why_unsupported()
+    if reason is None:
+        try:
+            from .patches import install
+
+            install(cache, project, activity, cache_all)
+            return
+        except Exception as error:
+            reason = f"this Numba differs from the ones that the hook knows ({error!r})"
+    activity.touch("unsupported")
+    activity.say(
+        "unsupported",
+        f"{reason}, so compiled code is not shared. The program runs as usual; "
+        "to share, use a supported Numba and Python or a newer broker-client.",
+    )

@@ -1,0 +1,162 @@
+"""Describes functions: their code, and the globals, closures, defaults and callees that compiling them freezes."""
+
+from __future__ import annotations
+
+import builtins
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from types import BuiltinFunctionType, FunctionType, ModuleType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numba.core import ir
+from numba.core.ccallback import CFunc
+from numba.core.dispatcher import Dispatcher
+from numba.core.extending import _Intrinsic
+from numba.np.ufunc.dufunc import DUFunc
+from numba.np.ufunc.gufunc import GUFunc
+from numba.np.ufunc.ufuncbuilder import UFuncDispatcher
+from numba.stencils.stencil import StencilFunc
+
+from . import bytecode, origins
+from .graph import UncacheableError
+
+if TYPE_CHECKING:
+    from .values import Describer
+
+OWNERS = (Dispatcher, UFuncDispatcher, CFunc)  # These have a cache.
+COMPILED = (*OWNERS, DUFunc, GUFunc, _Intrinsic, StencilFunc)
+_ABSENT = object()
+
+
+def function_of(owner: Any) -> Any:
+    return owner._pyfunc if isinstance(owner, CFunc) else owner.py_func
+
+
+def options_of(owner: Any) -> Mapping[str, Any]:
+    if isinstance(owner, UFuncDispatcher):
+        return {**owner.targetoptions, "error_model": "numpy"}
+    return dict(owner._compiler.targetoptions)
+
+
+def name_of(function: Any) -> str:
+    return f"{function.__module__}.{function.__qualname__}"
+
+
+def describe_compiled(describe: Describer, value: Any) -> object:
+    """Describes what one of Numba's decorators returned."""
+    refer = describe.graph.refer
+    if isinstance(value, OWNERS):
+        return refer("compiled", value, name_of(function_of(value)), lambda: _owner(describe, value))
+    if isinstance(value, DUFunc):
+        return refer("ufunc", value, value.__name__, lambda: describe((value._dispatcher, value.identity)))
+    if isinstance(value, GUFunc):
+        builder = value.gufunc_builder
+        parts = value._dispatcher, builder.signature, builder.targetoptions, builder.writable_args
+        return refer("gufunc", value, value.__name__, lambda: describe(parts))
+    if isinstance(value, _Intrinsic):
+        return refer("intrinsic", value, value._name, lambda: describe((value._defn, describe.extensions.of(value))))
+    # A stencil read its globals when it was decorated, and reads their attributes when it is compiled.
+    kernel = value.kernel_ir
+    assigned = [step.value for block in kernel.blocks.values() for step in block.find_insts(ir.Assign)]
+    frozen = [source.value for source in assigned if isinstance(source, (ir.Global, ir.FreeVar))]
+    return "stencil", describe((kernel.func_id.func, frozen, value.mode, value.options))
+
+
+def _owner(describe: Describer, owner: Any) -> object:
+    options = describe.graph.current.options = options_of(owner)
+    compiler = getattr(owner, "_compiler", owner)
+    settings = sorted(options.items()), sorted(compiler.locals.items()), getattr(compiler, "pipeline_class", None)
+    function = function_of(owner)
+    body = describe(function) if origins.is_known(function) else _body(describe, function, is_jitted=True)
+    return describe(type(owner)), describe(settings), body
+
+
+def describe_function(describe: Describer, function: FunctionType) -> object:
+    name = name_of(function)
+    if origins.is_known(function):
+        _require_pure(function.__name__)
+        if function.__closure__ is None or not origins.home_of(function).startswith("numba."):
+            return "function", name
+        # Numba's decorators keep the user's functions and types in closures.
+        return describe.graph.refer("closure", function, name, lambda: describe(_cells(function)))
+    if origins.is_standard_module(origins.home_of(function)):
+        raise UncacheableError(f"it uses {name}")
+
+    def whole() -> object:
+        return _body(describe, function, is_jitted=False), describe((vars(function), describe.extensions.of(function)))
+
+    return describe.graph.refer("function", function, name, whole)
+
+
+def describe_builtin(value: Any) -> object:
+    """Names a callable that is written in C and that the key's versions vouch for. Returns None for any other."""
+    name = getattr(value, "__name__", None)
+    if not callable(value) or not isinstance(name, str):
+        return None
+    receiver = getattr(value, "__self__", None)
+    if isinstance(value, np.ufunc):
+        homes = ["numpy", "numpy._core.umath", "numpy.core.umath"]
+    elif isinstance(receiver, ModuleType):
+        homes = [receiver.__name__]
+    elif isinstance(value, BuiltinFunctionType):
+        homes = [value.__module__, "numpy.random", "random"]
+    else:
+        homes = [getattr(value, "__module__", ""), "numpy.random"]
+    for home in filter(origins.is_known_module, homes):
+        if getattr(sys.modules.get(home), "__dict__", {}).get(name) is value:
+            _require_pure(name)
+            return "builtin", home, name
+    return None
+
+
+def _require_pure(name: str) -> None:
+    if name in origins.IMPURE_NAMES:
+        raise UncacheableError(f"it uses {name}()")
+
+
+def _body(describe: Describer, function: FunctionType, is_jitted: bool) -> object:
+    code = function.__code__
+    used = bytecode.references(code)
+    for module in used.imports:
+        if not origins.is_known_module(module):
+            raise UncacheableError(f"{name_of(function)} imports {module} as it runs")
+    cells = _cells(function)
+    read = [(chain, _follow(chain, function.__globals__, vars(builtins))) for chain in used.globals]
+    read += [(chain, _follow(chain, cells)) for chain in used.cells]
+    return (
+        origins.source_identity(code.co_filename, describe.project),
+        describe((code, function.__defaults__, function.__kwdefaults__)),
+        [(chain, _reference(describe, value, is_jitted)) for chain, value in read],
+    )
+
+
+def _reference(describe: Describer, value: Any, is_jitted: bool) -> object:
+    if value is _ABSENT:
+        return None
+    if is_jitted and not isinstance(value, (type, *COMPILED)):
+        # Jitted code calls the overloads of a function, never the function, which may be impossible to describe.
+        overloads = describe.extensions.of(value)
+        if overloads:
+            name = str(getattr(value, "__name__", ""))
+            return describe.graph.refer("overloaded", value, name, lambda: describe(overloads))
+    return describe(value)
+
+
+def _follow(chain: bytecode.Chain, *scopes: Mapping[str, Any]) -> Any:
+    """Follows a chain through modules only: any other value is described as a whole."""
+    value = next((scope[chain[0]] for scope in scopes if chain[0] in scope), _ABSENT)
+    for attribute in chain[1:]:
+        if not isinstance(value, ModuleType):
+            break
+        value = getattr(value, attribute, _ABSENT)
+    return value
+
+
+def _cells(function: FunctionType) -> dict[str, Any]:
+    cells = {}
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or ()):
+        with suppress(ValueError):  # Not assigned yet.
+            cells[name] = cell.cell_contents
+    return cells

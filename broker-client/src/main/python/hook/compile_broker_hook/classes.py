@@ -1,0 +1,125 @@
+"""Describes classes, their instances and Numba's types."""
+
+from __future__ import annotations
+
+import enum
+from types import FunctionType, GetSetDescriptorType, MemberDescriptorType
+from typing import TYPE_CHECKING, Any
+
+from numba.core import types
+from numba.core.typing.templates import AttributeTemplate, FunctionTemplate
+from numba.experimental.jitclass.base import JitClassType
+
+from . import origins
+from .graph import UncacheableError
+
+if TYPE_CHECKING:
+    from .values import Describer
+
+# What Python and Numba keep on a class for themselves, some of it filled in as the program runs.
+_BOOKKEEPING = frozenset(
+    {"_abc_impl", "_compiled_overloads", "_impl_cache", "_inline_overloads", "_overload_cache", "_is_internal"}
+)
+_HEAP_TYPE = 1 << 9
+
+
+def describe_class(describe: Describer, cls: Any) -> object:
+    name = f"{cls.__module__}.{cls.__qualname__}"
+    if isinstance(cls, JitClassType):
+        return describe(cls.class_type)
+    if issubclass(cls, (FunctionTemplate, AttributeTemplate)):
+        # Numba's decorators make these classes, so their module says nothing about their content.
+        if "key" in vars(cls) or not origins.is_known(cls):
+            return describe.graph.refer("template", cls, "", lambda: _template(describe, cls))
+        return "class", name
+    if origins.is_known(cls):
+        return "class", name
+    if origins.is_standard_module(cls.__module__) and not cls.__module__.startswith(("abc", "types")):
+        raise UncacheableError(f"it uses {name}")
+    return describe.graph.refer("class", cls, name, lambda: _class(describe, cls))
+
+
+def _template(describe: Describer, template: Any) -> object:
+    describe.graph.current.options = getattr(template, "_jit_options", {})
+    members = _members(template)
+    if not isinstance(members.get("key"), (str, type, types.Type)):
+        # The function that it types is known from the edge that led here, and may be impossible to describe.
+        key = members.pop("key", None)
+        members["key"] = getattr(key, "__module__", None), getattr(key, "__name__", None)
+    return describe((template.__bases__, members))
+
+
+def _class(describe: Describer, cls: Any) -> object:
+    if not cls.__flags__ & _HEAP_TYPE:
+        raise UncacheableError(f"it uses the class {cls.__qualname__}, which is not written in Python")
+    if issubclass(cls, enum.Enum):
+        members = {name: member.value for name, member in cls.__members__.items()}, _own_methods(cls)
+    elif issubclass(cls, tuple) and hasattr(cls, "_fields"):
+        members = {"fields": cls._fields, "defaults": cls.__new__.__defaults__}, _own_methods(cls)
+    else:
+        members = {}, _members(cls)
+    return describe((cls.__bases__, members, describe.extensions.of(cls)))
+
+
+def _own_methods(cls: type) -> dict[str, Any]:
+    members = vars(cls).items()
+    return {name: item for name, item in members if isinstance(item, FunctionType) and _is_written_in(item, cls)}
+
+
+def _is_written_in(method: FunctionType, cls: type) -> bool:
+    return origins.home_of(method) == cls.__module__
+
+
+def _members(cls: type) -> dict[str, Any]:
+    def matters(name: str, member: object) -> bool:
+        if name.startswith("__"):
+            function = getattr(member, "__func__", member)
+            return isinstance(function, FunctionType) and _is_written_in(function, cls) and "annotate" not in name
+        return name not in _BOOKKEEPING and not isinstance(member, (GetSetDescriptorType, MemberDescriptorType))
+
+    return {name: member for name, member in sorted(vars(cls).items()) if matters(name, member)}
+
+
+def describe_instance(describe: Describer, value: Any) -> object:
+    """Only an object of the user's own class, with all of its state in `__dict__`, can be described."""
+    cls: Any = type(value)
+    is_plain = all(
+        base.__flags__ & _HEAP_TYPE and not origins.is_known(base) and not vars(base).get("__slots__")
+        for base in cls.__mro__[:-1]
+    )
+    if not is_plain or not hasattr(value, "__dict__") or cls.__new__ is not object.__new__:
+        raise UncacheableError(f"it uses a value of type {cls.__module__}.{cls.__qualname__}")
+    return describe.graph.refer("instance", value, cls.__qualname__, lambda: describe((cls, vars(value))))
+
+
+def describe_numba_type(describe: Describer, numba_type: Any) -> object:
+    """A type's own key serves unless it holds an address, or a name that hides the parts."""
+    refer = describe.graph.refer
+    if isinstance(numba_type, types.ClassType):
+        methods = numba_type.jit_methods, numba_type.jit_props, numba_type.jit_static_methods
+        return refer("jitclass", numba_type, numba_type.class_name, lambda: describe((numba_type.struct, methods)))
+    if isinstance(numba_type, types.DeferredType):
+        return refer("deferred", numba_type, "", lambda: describe(numba_type.get()))
+    return describe(type(numba_type)), describe(_type_parts(numba_type))
+
+
+def _type_parts(numba_type: Any) -> object:
+    if not origins.is_known(type(numba_type)):
+        return {name: part for name, part in sorted(vars(numba_type).items()) if name != "_code"}
+    if isinstance(numba_type, types.Dispatcher):
+        return numba_type.dispatcher
+    if isinstance(numba_type, (types.ClassInstanceType, types.ClassDataType)):
+        return numba_type.class_type
+    if isinstance(numba_type, types.Omitted):
+        return numba_type.value
+    if isinstance(numba_type, types.Literal):
+        return numba_type.literal_value
+    if isinstance(numba_type, types.Record):
+        return [(name, *field) for name, field in numba_type.fields.items()], numba_type.size, numba_type.aligned
+    if isinstance(numba_type, types.DictType):
+        return numba_type.key_type, numba_type.value_type, numba_type.initial_value
+    if type(numba_type) is types.FunctionType:
+        return numba_type.signature
+    if isinstance(numba_type.key, str) and " at 0x" in numba_type.key:
+        raise UncacheableError(f"its type {numba_type} differs in every process")
+    return numba_type.key

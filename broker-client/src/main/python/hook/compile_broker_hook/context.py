@@ -1,0 +1,51 @@
+"""What all the caches of one process share."""
+
+from __future__ import annotations
+
+from typing import Any
+from weakref import WeakSet
+
+from numba.core import config
+
+from . import callables, origins
+from .activity import Activity
+from .graph import UncacheableError
+from .keys import Keys
+from .ledger import Ledger
+from .store import Store
+
+
+class Context:
+    def __init__(self, cache: str, project: str, activity: Activity, cache_all: bool) -> None:
+        self.activity = activity
+        self.cache_all = cache_all
+        self.store = Store(cache, activity)
+        self.ledger = Ledger()
+        self.keys = Keys(project, self.ledger)
+        self.stored_libraries: WeakSet[Any] = WeakSet()
+        self.may_save = True  # Until the ledger is found not to match the code that the process holds.
+
+    def log(self, message: str) -> None:
+        """NUMBA_DEBUG_CACHE asks for these lines on stdout, as Numba's own cache prints them."""
+        if config.DEBUG_CACHE:
+            print("[cache]", message)
+
+    def report_uncached(self, function: Any, error: Exception, was_requested: bool) -> None:
+        name = callables.name_of(function)
+        reason = str(error) if isinstance(error, UncacheableError) else f"the hook met {error!r}"
+        self.log(f"{name} is not cached, because {reason}")
+        # The user can do nothing about a library's functions.
+        if was_requested and not origins.is_installed(function.__code__.co_filename):
+            self.activity.say(
+                f"uncached {name}",
+                f"{name} is compiled in every job, because {reason}. Change that, or drop its cache=True.",
+            )
+
+    def report_broken_promise(self, function: Any) -> None:
+        self.may_save = False
+        self.activity.say(
+            "changed",
+            f"a global or an option of {callables.name_of(function)} changed after a cached caller had used it. "
+            "It is compiled with the new value, where a run with no cache keeps the old. "
+            "Pass the value as an argument.",
+        )

@@ -1,0 +1,131 @@
+"""Makes the key of one overload. A key is sufficient by itself, whoever else shares the folder."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from numba.core import config, sigutils
+from numba.core.dispatcher import Dispatcher
+from numba.np.ufunc.dufunc import DUFunc
+from numba.np.ufunc.gufunc import GUFunc
+
+from . import callables, origins, settings, store
+from .extensions import Extensions
+from .graph import Graph, Node, digest
+from .ledger import Ledger, Overload, possible_options
+from .settings import Inherited
+from .values import Describer
+
+
+@dataclass(frozen=True)
+class Key:
+    text: bytes
+    arguments: str  # Tells the overloads of one function apart.
+    overload: Overload
+    graph: Graph
+    inputs: tuple[str, ...]  # Must be the same after compiling as before.
+
+
+def overloads_of(owner: Any) -> dict[str, Overload] | None:
+    """The ledger's page for a dispatcher, or None if its cache is not the hook's."""
+    return getattr(cache_of(owner), "overloads", None)
+
+
+def cache_of(owner: Any) -> Any:
+    if not isinstance(owner, callables.OWNERS):
+        return None
+    return getattr(owner, "_cache", None) or getattr(owner, "cache", None)
+
+
+class Keys:
+    def __init__(self, project: str, ledger: Ledger) -> None:
+        self._project = project
+        self._ledger = ledger
+        self._extensions = Extensions()
+        # Numba keeps its target machine and its own compiled helpers when the configuration changes.
+        self._configurations = [digest(settings.configuration())]
+
+    def encode(self, codegen: Any, parts: Mapping[str, object]) -> bytes:
+        configuration = settings.configuration()
+        if digest(configuration) != self._configurations[-1]:
+            self._configurations.append(digest(configuration))
+        common = {**settings.versions(codegen), "config": configuration, "earlier_config": self._configurations[:-1]}
+        return json.dumps({**common, **parts}, sort_keys=True).encode()
+
+    def make(self, owner: Any, signature: Any, call_options: Mapping[str, Any], context: Any) -> Key:
+        # Compiling starts with both, and either may change what the key covers.
+        config.reload_config()
+        context.refresh()
+        self._extensions.refresh()
+
+        argument_types, return_type = sigutils.normalize_signature(signature)
+        describe = Describer(self._project, self._extensions)
+        graph = describe.graph
+        function = graph.explore(lambda: describe(owner)).children[0]
+        arguments = graph.explore(lambda: describe(tuple(argument_types)))
+        request = graph.explore(lambda: describe((return_type, sorted(call_options.items()))))
+        ambient = graph.explore(lambda: describe(self._extensions.ambient))
+        inherited = Inherited.from_caller().overridden_by(function.options).overridden_by(call_options)
+        inputs = values, extensions, argument_digest, request_digest = (
+            _values(function),
+            ambient.fingerprint(),
+            arguments.fingerprint(),
+            request.fingerprint(),
+        )
+        earlier = self._earlier_overloads(graph, function, [arguments, ambient], inherited, extensions)
+        text = self.encode(
+            context.codegen(),
+            {
+                "function": function.label,
+                "source": origins.source_identity(callables.function_of(owner).__code__.co_filename, self._project),
+                "values": values,
+                "extensions": extensions,
+                "signature": [argument_digest, request_digest],
+                "inherited": inherited,
+                "earlier": earlier,
+            },
+        )
+        is_plain = not earlier and return_type is None
+        overload = Overload(store.name_of(text), values, extensions, inherited, is_plain, graph.obstacle is None)
+        return Key(text, argument_digest, overload, graph, inputs)
+
+    def _earlier_overloads(
+        self, graph: Graph, function: Node, others: list[Node], inherited: Inherited, extensions: str
+    ) -> list[object]:
+        """Names what the callees already have and might not compile the same way now; see `ledger`."""
+        earlier: list[object] = []
+        # The function's own other overloads count only if it calls itself.
+        for node, options in possible_options([*function.children, *others], inherited).items():
+            subject = node.subject
+            if self._ledger.is_stale_template(node):
+                graph.obstacle = graph.obstacle or "an overload that it uses was compiled before a global changed"
+            if isinstance(subject, (DUFunc, GUFunc)):
+                earlier.append((node.label, subject._frozen, list(getattr(subject.ufunc, "types", ()))))
+            if not isinstance(subject, callables.OWNERS) or origins.is_known(callables.function_of(subject)):
+                continue
+            overloads = overloads_of(subject)
+            if overloads is None:
+                graph.obstacle = graph.obstacle or f"it calls {subject!r}, which has a cache of its own"
+                continue
+            # A callee that cannot compile on demand converts its arguments to fit the overloads that it has.
+            is_lazy = isinstance(subject, Dispatcher) and subject._can_compile
+            fresh = (_values(node), extensions, True) if overloads else None
+            kept = [
+                overload
+                for overload in overloads.values()
+                if not is_lazy
+                or (overload.values, overload.extensions, overload.is_plain) != fresh
+                or {overload.inherited} != options
+            ]
+            if not all(overload.is_cacheable for overload in kept):
+                graph.obstacle = graph.obstacle or f"it calls {subject!r}, which cannot be cached"
+            if kept:
+                earlier.append((node.label, is_lazy, sorted(overload.name for overload in kept)))
+        return sorted(earlier, key=ascii)
+
+
+def _values(function: Node) -> str:
+    return digest((function.fingerprint(), settings.configuration()))

@@ -1,0 +1,75 @@
+"""Remembers how each overload of this process was made.
+
+A caller links the overloads that its callees already have. Those may have been compiled when a global had another
+value, or for a caller with other options, so today's values do not determine the caller's code. Its key therefore
+names each overload within its reach that a fresh compilation might not reproduce.
+
+A hit skips the compilation of the callees. Their overloads enter the ledger all the same, as promises, so that later
+keys come out as they did in the run that compiled, and a later call gets the code that it would have got there.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+from .graph import Node
+from .settings import Inherited
+
+
+class Overload(NamedTuple):
+    name: str  # Of its entry, whether or not that was saved.
+    values: str  # The fingerprint of the function and the configuration, at the time.
+    extensions: str
+    inherited: Inherited
+    is_plain: bool  # Nothing but the fields above and its argument types shaped it.
+    is_cacheable: bool
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self._linked: WeakKeyDictionary[Any, frozenset[str]] = WeakKeyDictionary()
+        self._templates: WeakKeyDictionary[Any, str | None] = WeakKeyDictionary()
+
+    def note_library(self, library: Any, names: Iterable[str]) -> None:
+        self._linked[library] = frozenset(names)
+
+    def linked_into(self, library: Any) -> set[str]:
+        """The names of all overloads whose code is part of `library`."""
+        names: set[str] = set()
+        seen, waiting = set(), [library]
+        while waiting:
+            current = waiting.pop()
+            if current not in seen:
+                seen.add(current)
+                names |= self._linked.get(current, frozenset())
+                waiting.extend(current._linking_libraries)
+        return names
+
+    def is_stale_template(self, node: Node) -> bool:
+        """Whether an @overload or an @intrinsic still holds implementations that it made from other values."""
+        made = getattr(node.subject, "_impl_cache", None) if isinstance(node.subject, type) else None
+        if made is None:
+            return False
+        fingerprint = node.fingerprint()
+        is_unused = all(implementation == (None, None) for implementation in made.values())
+        is_fresh = is_unused or self._templates.get(node.subject, fingerprint) == fingerprint
+        self._templates[node.subject] = fingerprint if is_fresh else None
+        return not is_fresh
+
+
+def possible_options(starts: Iterable[Node], inherited: Inherited) -> dict[Node, set[Inherited]]:
+    """For each node, the options that it could be compiled with, over all the paths that lead to it."""
+    found: dict[Node, set[Inherited]] = defaultdict(set)
+    waiting = [(start, inherited) for start in starts]
+    while waiting:
+        node, from_caller = waiting.pop()
+        outcomes = {from_caller.overridden_by(node.options)}
+        if node.options.get("inline", "never") != "never":
+            outcomes.add(from_caller)
+        for outcome in outcomes - found[node]:
+            found[node].add(outcome)
+            waiting.extend((child, outcome) for child in node.children)
+    return found

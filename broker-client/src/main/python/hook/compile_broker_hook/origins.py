@@ -1,0 +1,75 @@
+"""Tells code that the key's versions vouch for from code that must be fingerprinted, and names source files."""
+
+from __future__ import annotations
+
+import functools
+import hashlib
+import os
+import sys
+from types import FunctionType
+
+# Their behaviour is fixed by the versions in the key. Any other module, such as `os`, may reach outside the process.
+_VERSIONED_PACKAGES = frozenset({"llvmlite", "numba", "numpy"})
+_PURE_STANDARD_MODULES = frozenset(
+    {"_abc", "_collections", "_functools", "_heapq", "_operator", "_random", "abc", "builtins", "cmath", "collections"}
+    | {"contextlib", "copy", "enum", "functools", "heapq", "inspect", "itertools", "math", "numbers", "operator"}
+    | {"random", "re", "string", "textwrap", "types", "typing", "warnings", "_warnings"}
+)
+# With these, code that runs at compile time reads what no fingerprint sees.
+IMPURE_NAMES = frozenset(
+    {"__import__", "eval", "exec", "fromfile", "genfromtxt", "globals", "input", "load", "loadtxt", "memmap", "open"}
+)
+_STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
+
+
+def is_known_module(name: object) -> bool:
+    root = str(name).partition(".")[0]
+    return root in _VERSIONED_PACKAGES or (root in _PURE_STANDARD_MODULES and is_standard_module(root))
+
+
+def is_standard_module(name: str) -> bool:
+    module = sys.modules.get(name)
+    path = getattr(module, "__file__", None)
+    if path is None:
+        return name.partition(".")[0] in sys.builtin_module_names
+    in_library = path.startswith(_STANDARD_LIBRARY) or "/lib-dynload/" in path
+    return in_library and not is_installed(path)
+
+
+def is_installed(path: str) -> bool:
+    return "/site-packages/" in path or "/dist-packages/" in path
+
+
+def home_of(function: FunctionType) -> str:
+    """The module whose globals a function reads; `functools.wraps` overwrites `__module__`."""
+    return str(function.__globals__.get("__name__"))
+
+
+def is_known(subject: object) -> bool:
+    """Whether a function, a class or an instance's class comes with Python, Numba, llvmlite or NumPy."""
+    if isinstance(subject, FunctionType):
+        return is_known_module(home_of(subject))
+    if not isinstance(subject, type):
+        return is_known_module(getattr(subject, "__module__", None) or type(subject).__module__)
+    # A class that was made by a call, such as `make_dataclass`, claims a module that does not hold it.
+    module = subject.__module__
+    if module.partition(".")[0] in _VERSIONED_PACKAGES or module == "builtins":
+        return True
+    return is_known_module(module) and getattr(sys.modules.get(module), subject.__name__, None) is subject
+
+
+@functools.cache
+def source_identity(path: str, project: str) -> tuple[str, str]:
+    """A name that survives a move of the project or the environment, and the hash of the file's content."""
+    try:
+        with open(path, "rb") as file:
+            content = hashlib.sha256(file.read()).hexdigest()
+    except (OSError, ValueError):
+        return "", ""
+    real = os.path.realpath(path)
+    root = os.path.join(os.path.realpath(project), "")
+    if is_installed(real):
+        return "packages/" + real.rpartition("-packages/")[2], content
+    if project and real.startswith(root):
+        return "project/" + real[len(root) :], content
+    return os.path.basename(real), content

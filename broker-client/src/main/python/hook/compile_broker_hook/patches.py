@@ -1,0 +1,116 @@
+"""Every change that the hook makes to Numba."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+import os
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+
+from numba.core import caching
+from numba.core.bytecode import FunctionIdentity
+from numba.core.ccallback import CFunc
+from numba.core.compiler import CompilerBase
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.dispatcher import Dispatcher
+from numba.core.registry import cpu_target
+from numba.np.ufunc.ufuncbuilder import UFuncDispatcher
+from numba.np.ufunc.wrappers import _GufuncWrapper
+
+from . import callables, origins
+from .activity import Activity
+from .context import Context
+from .function_cache import FunctionCache
+from .keys import cache_of
+from .wrapper_cache import WrapperCache
+
+
+def install(cache: str, project: str, activity: Activity, cache_all: bool) -> None:
+    # All that can fail comes before the first change.
+    context = Context(cache, project, activity, cache_all)
+    _randomise_symbols()
+    os.register_at_fork(after_in_child=_randomise_symbols)
+    os.register_at_fork(after_in_child=activity.forget_compilations)
+    _replace_cache(context, Dispatcher, "_cache")
+    _replace_cache(context, CFunc, "_cache")
+    _replace_cache(context, UFuncDispatcher, "cache")
+    _pass_ufunc_options()
+    _replace_wrapper_cache(context)
+    _silence_stock_caches()
+    _report_compilations(activity)
+
+
+def _around(owner: Any, name: str) -> Callable[[Callable[..., Any]], None]:
+    """Replaces a method with the decorated function, which gets the original as its first argument."""
+
+    def replace(advice: Callable[..., Any]) -> None:
+        original = getattr(owner, name)
+
+        @functools.wraps(original)
+        def method(*args: Any, **kwargs: Any) -> Any:
+            return advice(original, *args, **kwargs)
+
+        setattr(owner, name, method)
+
+    return replace
+
+
+def _randomise_symbols() -> None:
+    """Numba numbers symbols from 1 in each process, so code from two processes could define the same name."""
+    FunctionIdentity._unique_ids = itertools.count(int.from_bytes(os.urandom(8), "big") << 20)
+
+
+def _replace_cache(context: Context, owner_class: Any, attribute: str) -> None:
+    def is_for_cpu(owner: Any) -> bool:
+        is_python = isinstance(callables.function_of(owner), FunctionType)
+        return is_python and (owner_class is not Dispatcher or owner.targetdescr is cpu_target)
+
+    @_around(owner_class, "__init__")
+    def create(original: Any, owner: Any, *args: Any, **kwargs: Any) -> None:
+        original(owner, *args, **kwargs)
+        if is_for_cpu(owner) and not origins.is_known(callables.function_of(owner)):
+            setattr(owner, attribute, FunctionCache(context, owner))
+
+    @_around(owner_class, "enable_caching")
+    def enable(original: Any, owner: Any) -> None:
+        if is_for_cpu(owner):
+            if not isinstance(cache_of(owner), FunctionCache):
+                setattr(owner, attribute, FunctionCache(context, owner))
+            cache_of(owner).enable()
+
+
+def _pass_ufunc_options() -> None:
+    @_around(UFuncDispatcher, "compile")
+    def compile_kernel(original: Any, owner: Any, sig: Any, locals: Any = None, **options: Any) -> Any:
+        with global_compiler_lock:
+            if isinstance(owner.cache, FunctionCache):
+                owner.cache.call_options = {**options, "locals": locals or {}}
+            return original(owner, sig, locals or {}, **options)
+
+
+def _replace_wrapper_cache(context: Context) -> None:
+    @_around(_GufuncWrapper, "__init__")
+    def create(
+        original: Any, wrapper: Any, py_func: Any, cres: Any, sin: Any, sout: Any, cache: Any, is_parfors: Any
+    ) -> None:
+        original(wrapper, py_func, cres, sin, sout, False, is_parfors)
+        # No other process can have the symbol of a kernel that has no entry.
+        if not is_parfors and cres.library in context.stored_libraries:
+            wrapper.cache = WrapperCache(context, wrapper)
+
+
+def _silence_stock_caches() -> None:
+    """Other targets, such as CUDA, and some libraries make their own, which hit on stale code."""
+    caching.Cache.load_overload = lambda self, sig, target_context: None
+    caching.Cache.save_overload = lambda self, sig, data: None
+
+
+def _report_compilations(activity: Activity) -> None:
+    """Numba's compile event leaves out ufuncs, cfuncs and stencils; all of them pass through here, and no hit does."""
+
+    @_around(CompilerBase, "_compile_core")
+    def compile_core(original: Any, compiler: Any) -> Any:
+        with activity.compiling():
+            return original(compiler)

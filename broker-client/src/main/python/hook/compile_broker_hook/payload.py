@@ -1,0 +1,86 @@
+"""Turns compiled code into bytes and back, with what it needs from the process that loads it."""
+
+from __future__ import annotations
+
+import inspect
+import io
+import pickle
+import sys
+from typing import Any, NamedTuple
+
+import llvmlite.binding as llvm
+from numba.cloudpickle import cloudpickle
+from numba.core.serialize import NumbaPickler
+from numba.np.ufunc import parallel
+
+from .graph import Graph, UncacheableError
+
+# Numba defines these only when it starts its threads, which compiling does and loading does not always do.
+_THREAD_SYMBOLS = ("numba_parallel_for", "do_scheduling", "num_threads", "thread_id", "chunksize", "sched")
+
+
+class Needs(NamedTuple):
+    symbols: list[str]
+    class_ids: list[tuple[str, str]]  # (cloudpickle's id, the class's label)
+
+
+def require_portable(result: Any) -> None:
+    """Refuses a compile result that would not work, or never hit, in another process."""
+    library = result.library
+    if library.has_dynamic_globals:
+        raise UncacheableError("its code holds an address, such as a ctypes pointer, a large array or a function value")
+    if result.lifted:
+        raise UncacheableError("it uses lifted code")
+    if any(variable.name.startswith(".numba.unresolved$") for variable in library._final_module.global_variables):
+        raise UncacheableError("it is mutually recursive")
+    if result.fndesc.global_dict is not None or result.environment.globals.get("__name__") not in sys.modules:
+        raise UncacheableError("its module cannot be imported")
+
+
+def require_portable_source(function: Any, result: Any) -> None:
+    if inspect.isgeneratorfunction(function):
+        raise UncacheableError("it is a generator, which Numba cannot call once it comes from a cache")
+    if result.objectmode and function.__closure__:
+        raise UncacheableError("it is a closure in object mode, which would run on copies of Python objects")
+
+
+def dump(content: object, library: Any, graph: Graph) -> bytes:
+    """Functions and classes of the graph are saved as labels, so that the loader gets its own and not copies."""
+    labels = {id(node.subject): node.label for node in graph.nodes}
+    module = library._final_module
+    declared = [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
+    needs = Needs(
+        [name for name in declared if llvm.address_of_symbol(name)],
+        [(key, labels[id(cls)]) for key, cls in cloudpickle._DYNAMIC_CLASS_TRACKER_BY_ID.items() if id(cls) in labels],
+    )
+
+    class Pickler(NumbaPickler):  # type: ignore[misc]
+        def persistent_id(self, subject: object) -> str | None:
+            return labels.get(id(subject))
+
+    buffer = io.BytesIO()
+    pickle.dump(tuple(needs), buffer, protocol=4)
+    Pickler(buffer, protocol=4).dump(content)
+    return buffer.getvalue()
+
+
+def load(payload: bytes, graph: Graph) -> Any:
+    """Returns the content, or None if this process lacks a symbol: LLVM would abort on it."""
+    subjects = {node.label: node.subject for node in graph.nodes}
+    buffer = io.BytesIO(payload)
+    needs = Needs(*pickle.load(buffer))
+    missing = [name for name in needs.symbols if not llvm.address_of_symbol(name)]
+    if any(word in name for name in missing for word in _THREAD_SYMBOLS):
+        parallel._launch_threads()
+    if not all(map(llvm.address_of_symbol, missing)):
+        return None
+    # The machine code holds pickles of the classes of `__main__`. Unless their ids lead to this process's classes,
+    # it would raise exceptions that `except` does not match, and return enums that equal nothing.
+    for key, label in needs.class_ids:
+        cloudpickle._DYNAMIC_CLASS_TRACKER_BY_ID[key] = subjects[label]
+
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, label: str) -> Any:
+            return subjects[label]
+
+    return Unpickler(buffer).load()

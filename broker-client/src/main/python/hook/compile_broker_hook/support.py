@@ -1,0 +1,73 @@
+"""Decides whether the hook knows this Numba, before anything is patched."""
+
+import importlib
+import inspect
+import re
+import sys
+
+OLDEST_PYTHON = (3, 9)
+# A newer release may freeze something into code that the key does not cover, and no shape would show it.
+OLDEST_NUMBA = (0, 60)
+NEWEST_NUMBA = (0, 68)
+
+# What the hook replaces or calls, with the parameters that each must start with.
+_INTERNALS = {
+    "core.bytecode:FunctionIdentity._unique_ids": "",
+    "core.caching:Cache.load_overload": "self sig target_context",
+    "core.caching:Cache.save_overload": "self sig data",
+    "core.ccallback:CFunc.__init__": "self pyfunc sig locals options",
+    "core.ccallback:CFunc.enable_caching": "self",
+    "core.codegen:CPUCodeLibrary.serialize_using_object_code": "self",
+    "core.codegen:JITCPUCodegen.magic_tuple": "self",
+    "core.codegen:JITCPUCodegen.unserialize_library": "self serialized",
+    "core.compiler:CompileResult._rebuild": "target_context libdata",
+    "core.compiler:CompileResult._reduce": "self",
+    "core.compiler:CompilerBase._compile_core": "self",
+    "core.config:reload_config": "",
+    "core.config:USING_SVML": "",
+    "core.datamodel:default_manager._handlers": "",
+    "core.dispatcher:Dispatcher.__init__": "self py_func locals targetoptions",
+    "core.dispatcher:Dispatcher.enable_caching": "self",
+    "core.imputils:builtin_registry.getattrs": "",
+    "core.pythonapi:_boxers.functions": "",
+    "core.rewrites:rewrite_registry.rewrites": "",
+    "core.targetconfig:ConfigStack.top_or_none": "",
+    "core.typing.templates:builtin_registry.globals": "",
+    "cloudpickle.cloudpickle:_DYNAMIC_CLASS_TRACKER_BY_ID": "",
+    "np.ufunc.dufunc:DUFunc._compile_for_argtys": "self argtys",
+    "np.ufunc.parallel:_launch_threads": "",
+    "np.ufunc.ufuncbuilder:UFuncDispatcher.__init__": "self py_func locals targetoptions",
+    "np.ufunc.ufuncbuilder:UFuncDispatcher.compile": "self sig locals",
+    "np.ufunc.ufuncbuilder:UFuncDispatcher.enable_caching": "self",
+    "np.ufunc.wrappers:_GufuncWrapper.__init__": "self py_func cres sin sout cache is_parfors",
+}
+
+
+def why_unsupported() -> "str | None":
+    if sys.version_info < OLDEST_PYTHON:
+        return f"Python {_dotted(sys.version_info[:2])} is older than {_dotted(OLDEST_PYTHON)}"
+    version = str(getattr(sys.modules["numba"], "__version__", "of an unknown version"))
+    release = tuple(int(number) for number in re.findall(r"\d+", version)[:2])
+    if not OLDEST_NUMBA <= release <= NEWEST_NUMBA:
+        return f"Numba {version} is outside the supported range, {_dotted(OLDEST_NUMBA)} to {_dotted(NEWEST_NUMBA)}"
+    for internal, parameters in _INTERNALS.items():
+        if not _has_shape(internal, parameters.split()):
+            return f"numba.{internal.replace(':', '.')} is missing or has another shape in this Numba {version}"
+    return None
+
+
+def _has_shape(internal: str, parameters: "list[str]") -> bool:
+    module, _, path = internal.partition(":")
+    try:
+        found = importlib.import_module("numba." + module)
+        for name in path.split("."):
+            found = getattr(found, name)
+        if not parameters:
+            return True
+        return callable(found) and list(inspect.signature(found).parameters)[: len(parameters)] == parameters
+    except Exception:
+        return False
+
+
+def _dotted(version: "tuple[int, ...]") -> str:
+    return ".".join(map(str, version))
