@@ -67,10 +67,15 @@ def describe_compiled(describe: Describer, value: Any) -> object:
 def _owner(describe: Describer, owner: Any) -> object:
     options = describe.graph.current.options = options_of(owner)
     compiler = getattr(owner, "_compiler", owner)
-    settings = sorted(options.items()), sorted(compiler.locals.items()), getattr(compiler, "pipeline_class", None)
+    settings = sorted(options.items()), declared(compiler.locals), getattr(compiler, "pipeline_class", None)
     function = function_of(owner)
     body = describe(function) if origins.is_known(function) else _body(describe, function, is_jitted=True)
     return describe(type(owner)), describe(settings), body
+
+
+def declared(local_types: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """Leaves out the copies, such as `i.1`, that compiling adds to the decorator's `locals`."""
+    return sorted((name, kind) for name, kind in local_types.items() if "." not in name)
 
 
 def describe_function(describe: Describer, function: FunctionType) -> object:

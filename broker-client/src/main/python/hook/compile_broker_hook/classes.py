@@ -11,7 +11,7 @@ from numba.core.typing.templates import AttributeTemplate, FunctionTemplate
 from numba.experimental.jitclass.base import JitClassType
 
 from . import origins
-from .graph import UncacheableError
+from .graph import EXTENSIONS, UncacheableError
 
 if TYPE_CHECKING:
     from .values import Describer
@@ -19,8 +19,8 @@ if TYPE_CHECKING:
 # What Python and Numba keep on a class for themselves, some of it filled in as the program runs.
 _BOOKKEEPING = frozenset(
     {"_abc_impl", "_compiled_overloads", "_impl_cache", "_inline_overloads", "_overload_cache", "_is_internal"}
+    | {"_StructRefProxy__numba_ctor"}
 )
-_HEAP_TYPE = 1 << 9
 
 
 def describe_class(describe: Describer, cls: Any) -> object:
@@ -50,7 +50,7 @@ def _template(describe: Describer, template: Any) -> object:
 
 
 def _class(describe: Describer, cls: Any) -> object:
-    if not cls.__flags__ & _HEAP_TYPE:
+    if not origins.is_written_in_python(cls):
         raise UncacheableError(f"it uses the class {cls.__qualname__}, which is not written in Python")
     if issubclass(cls, enum.Enum):
         members = {name: member.value for name, member in cls.__members__.items()}, _own_methods(cls)
@@ -58,7 +58,8 @@ def _class(describe: Describer, cls: Any) -> object:
         members = {"fields": cls._fields, "defaults": cls.__new__.__defaults__}, _own_methods(cls)
     else:
         members = {}, _members(cls)
-    return describe((cls.__bases__, members, describe.extensions.of(cls)))
+    extensions = describe.graph.refer(EXTENSIONS, cls, cls.__qualname__, lambda: describe(describe.extensions.of(cls)))
+    return describe((cls.__bases__, members)), extensions
 
 
 def _own_methods(cls: type) -> dict[str, Any]:
@@ -84,7 +85,7 @@ def describe_instance(describe: Describer, value: Any) -> object:
     """Only an object of the user's own class, with all of its state in `__dict__`, can be described."""
     cls: Any = type(value)
     is_plain = all(
-        base.__flags__ & _HEAP_TYPE and not origins.is_known(base) and not vars(base).get("__slots__")
+        origins.is_written_in_python(base) and not origins.is_known(base) and not vars(base).get("__slots__")
         for base in cls.__mro__[:-1]
     )
     if not is_plain or not hasattr(value, "__dict__") or cls.__new__ is not object.__new__:

@@ -9,20 +9,22 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from types import FunctionType
 from typing import Any
 
 import numpy as np
-from numba.core import imputils, pythonapi, types
+from numba.core import pythonapi, types
 from numba.core.datamodel import default_manager
 from numba.core.extending import _Intrinsic
 from numba.core.rewrites import rewrite_registry
-from numba.core.typing import templates
 from numba.core.typing.typeof import typeof_impl
 
 from . import origins
 
 _MAX_WRAPPERS = 3
+# (targets, implementation, details), for what is new since the last refresh.
+_Registrations = Iterator[tuple[tuple[Any, ...], Any, object]]
 
 
 class Extensions:
@@ -36,8 +38,12 @@ class Extensions:
     def of(self, target: object) -> list[object]:
         return self._by_target.get(id(target), [])
 
-    def refresh(self) -> None:
-        for targets, implementation, details in self._registrations():
+    def refresh(self, context: Any) -> None:
+        for targets, implementation, details in chain(
+            *map(self._typings, list(context.typing_context._registries)),
+            *map(self._lowerings, list(context._registries)),
+            self._others(),
+        ):
             own = [target for target in map(_owner, targets) if not _is_numbas(target)]
             for target in own:
                 self._seen[id(target), 0] = target
@@ -45,14 +51,14 @@ class Extensions:
             if not own and _holds_foreign_code(implementation, _MAX_WRAPPERS):
                 self.ambient.append((targets, implementation, details))
 
-    def _registrations(self) -> Iterator[tuple[tuple[Any, ...], Any, object]]:
-        """Yields what is new since the last call, as (targets, implementation, details)."""
-        typing, lowering = templates.builtin_registry, imputils.builtin_registry
+    def _typings(self, typing: Any) -> _Registrations:
         for template in self._new(typing.functions) + self._new(typing.attributes):
             yield (getattr(template, "key", None),), template, None
         for value, numba_type in self._new(typing.globals):
             for template in getattr(numba_type, "templates", [numba_type]):
                 yield (value,), template, None
+
+    def _lowerings(self, lowering: Any) -> _Registrations:
         for implementation, function, arguments in self._new(lowering.functions):
             if function is not implementation:  # As an intrinsic registers itself, while it is being compiled.
                 yield (function, *arguments), implementation, arguments
@@ -60,6 +66,8 @@ class Extensions:
             yield arguments, implementation, (attribute, arguments)
         for implementation, arguments in self._new(lowering.casts) + self._new(lowering.constants):
             yield arguments, implementation, arguments
+
+    def _others(self) -> _Registrations:
         for rewrites in rewrite_registry.rewrites.values():
             for rewrite in self._new(rewrites):
                 yield (), rewrite, None

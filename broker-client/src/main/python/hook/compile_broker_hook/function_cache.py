@@ -66,7 +66,8 @@ class FunctionCache:
                 del self._compiling[str(signature)]
             return result
         except Exception as error:
-            self._context.may_save &= str(signature) in self._compiling
+            if str(signature) not in self._compiling:  # The ledger will miss this overload.
+                self._context.may_save = False
             self._context.report_uncached(self._function, error, self._is_requested)
             return None
 
@@ -127,7 +128,7 @@ class FunctionCache:
         key = attempt.key
         promised = self.overloads.get(key.arguments)
         overload = promised if promised is not None and self._awaits(promised) else key.overload
-        self._record(key.arguments, overload._replace(is_cacheable=False), result, [])
+        self._record(key.arguments, overload._replace(is_plain=False, is_cacheable=False), result, [])
         if key.graph.obstacle is not None:
             raise UncacheableError(key.graph.obstacle)
         after = self._context.keys.make(self._owner, signature, self.call_options, result.target_context)

@@ -8,6 +8,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+EXTENSIONS = "extensions"  # The kind of node that holds what is registered for a class.
+
 
 class UncacheableError(Exception):
     """Its message completes the sentence "The function is not cached, because ..."."""
@@ -26,16 +28,16 @@ class Node:
     children: list[Node] = field(default_factory=list)
     options: Mapping[str, Any] = field(default_factory=dict)  # The decorator's, which its callees may inherit.
 
-    def fingerprint(self) -> str:
+    def fingerprint(self, without_kind: str | None = None) -> str:
         """Covers this node and all that it reaches, whichever node the graph was entered from."""
         order = [self]
         positions = {self: 0}
         for node in order:
             for child in node.children:
-                if child not in positions:
+                if child not in positions and child.label.partition(" ")[0] != without_kind:
                     positions[child] = len(order)
                     order.append(child)
-        return digest([(node.content, [positions[child] for child in node.children]) for node in order])
+        return digest([(node.content, [positions.get(child) for child in node.children]) for node in order])
 
 
 class Graph:

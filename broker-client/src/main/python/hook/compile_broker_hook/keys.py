@@ -59,7 +59,7 @@ class Keys:
         # Compiling starts with both, and either may change what the key covers.
         config.reload_config()
         context.refresh()
-        self._extensions.refresh()
+        self._extensions.refresh(context)
 
         argument_types, return_type = sigutils.normalize_signature(signature)
         describe = Describer(self._project, self._extensions)
@@ -106,9 +106,10 @@ class Keys:
                 earlier.append((node.label, subject._frozen, list(getattr(subject.ufunc, "types", ()))))
             if not isinstance(subject, callables.OWNERS) or origins.is_known(callables.function_of(subject)):
                 continue
+            name = callables.name_of(callables.function_of(subject))
             overloads = overloads_of(subject)
             if overloads is None:
-                graph.obstacle = graph.obstacle or f"it calls {subject!r}, which has a cache of its own"
+                graph.obstacle = graph.obstacle or f"it calls {name}, which has a cache of its own"
                 continue
             # A callee that cannot compile on demand converts its arguments to fit the overloads that it has.
             is_lazy = isinstance(subject, Dispatcher) and subject._can_compile
@@ -121,7 +122,7 @@ class Keys:
                 or {overload.inherited} != options
             ]
             if not all(overload.is_cacheable for overload in kept):
-                graph.obstacle = graph.obstacle or f"it calls {subject!r}, which cannot be cached"
+                graph.obstacle = graph.obstacle or f"it calls {name}, which cannot be cached"
             if kept:
                 earlier.append((node.label, is_lazy, sorted(overload.name for overload in kept)))
         return sorted(earlier, key=ascii)

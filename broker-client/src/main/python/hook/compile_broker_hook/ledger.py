@@ -15,7 +15,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
-from .graph import Node
+from .graph import EXTENSIONS, Node
 from .settings import Inherited
 
 
@@ -53,7 +53,8 @@ class Ledger:
         made = getattr(node.subject, "_impl_cache", None) if isinstance(node.subject, type) else None
         if made is None:
             return False
-        fingerprint = node.fingerprint()
+        # A type may gain methods after its first use. Those are templates too, and answer for themselves.
+        fingerprint = node.fingerprint(without_kind=EXTENSIONS)
         is_unused = all(implementation == (None, None) for implementation in made.values())
         is_fresh = is_unused or self._templates.get(node.subject, fingerprint) == fingerprint
         self._templates[node.subject] = fingerprint if is_fresh else None

@@ -19,6 +19,7 @@ _PURE_STANDARD_MODULES = frozenset(
 IMPURE_NAMES = frozenset(
     {"__import__", "eval", "exec", "fromfile", "genfromtxt", "globals", "input", "load", "loadtxt", "memmap", "open"}
 )
+_HEAP_TYPE = 1 << 9
 _STANDARD_LIBRARY = os.path.dirname(os.__file__) + os.sep
 
 
@@ -53,9 +54,13 @@ def is_known(subject: object) -> bool:
         return is_known_module(getattr(subject, "__module__", None) or type(subject).__module__)
     # A class that was made by a call, such as `make_dataclass`, claims a module that does not hold it.
     module = subject.__module__
-    if module.partition(".")[0] in _VERSIONED_PACKAGES or module == "builtins":
-        return True
-    return is_known_module(module) and getattr(sys.modules.get(module), subject.__name__, None) is subject
+    is_held = getattr(sys.modules.get(module), "__dict__", {}).get(subject.__name__) is subject
+    is_versioned = module.partition(".")[0] in _VERSIONED_PACKAGES
+    return is_known_module(module) and (is_versioned or is_held or not is_written_in_python(subject))
+
+
+def is_written_in_python(cls: type) -> bool:
+    return bool(cls.__flags__ & _HEAP_TYPE)
 
 
 @functools.cache

@@ -86,7 +86,7 @@ def _pass_ufunc_options() -> None:
     def compile_kernel(original: Any, owner: Any, sig: Any, locals: Any = None, **options: Any) -> Any:
         with global_compiler_lock:
             if isinstance(owner.cache, FunctionCache):
-                owner.cache.call_options = {**options, "locals": locals or {}}
+                owner.cache.call_options = {**options, "locals": callables.declared(locals or {})}
             return original(owner, sig, locals or {}, **options)
 
 

@@ -65,7 +65,7 @@ def dump(content: object, library: Any, graph: Graph) -> bytes:
 
 
 def load(payload: bytes, graph: Graph) -> Any:
-    """Returns the content, or None if this process lacks a symbol: LLVM would abort on it."""
+    """Returns the content, or None if it cannot work in this process: LLVM aborts on a missing symbol."""
     subjects = {node.label: node.subject for node in graph.nodes}
     buffer = io.BytesIO(payload)
     needs = Needs(*pickle.load(buffer))
@@ -77,7 +77,8 @@ def load(payload: bytes, graph: Graph) -> Any:
     # The machine code holds pickles of the classes of `__main__`. Unless their ids lead to this process's classes,
     # it would raise exceptions that `except` does not match, and return enums that equal nothing.
     for key, label in needs.class_ids:
-        cloudpickle._DYNAMIC_CLASS_TRACKER_BY_ID[key] = subjects[label]
+        if cloudpickle._DYNAMIC_CLASS_TRACKER_BY_ID.setdefault(key, subjects[label]) is not subjects[label]:
+            return None
 
     class Unpickler(pickle.Unpickler):
         def persistent_load(self, label: str) -> Any:

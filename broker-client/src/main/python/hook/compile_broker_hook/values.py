@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import objmode
+from numba import objmode, parallel_chunksize
 from numba.core import config, types
 from numba.core.cpu_options import FastMathOptions, InlineOptions, ParallelOptions
 from numba.core.typing.templates import Signature
@@ -61,6 +61,8 @@ class Describer:
     def _definition(self, value: Any) -> object:
         if value is objmode:
             raise UncacheableError("it uses objmode, which would run on copies of Python objects")
+        if value is parallel_chunksize:
+            return "parallel_chunksize"
         if isinstance(value, CodeType):
             return self(bytecode.behaviour(value))
         if isinstance(value, ModuleType):
@@ -73,10 +75,11 @@ class Describer:
             return callables.describe_function(self, value)
         if isinstance(value, callables.COMPILED):
             return callables.describe_compiled(self, value)
+        builtin = callables.describe_builtin(value)
+        if builtin is not None:
+            return builtin
         parts = _parts(value)
-        if parts is not None:
-            return type(value).__name__, self(parts)
-        return callables.describe_builtin(value) or classes.describe_instance(self, value)
+        return classes.describe_instance(self, value) if parts is None else (type(value).__name__, self(parts))
 
     def _array(self, array: Any) -> object:
         if array.dtype.hasobject or array.nbytes > _MAX_ARRAY_BYTES:
