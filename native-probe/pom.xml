@@ -22,4 +22,19 @@
       <artifactId>jna</artifactId>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <!-- JNA would otherwise unpack itself under ~/.cache and run ldconfig. -->
+            <jna.tmpdir>${project.build.directory}/jna</jna.tmpdir>
+            <jna.platform.library.path>/usr/lib</jna.platform.library.path>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>
