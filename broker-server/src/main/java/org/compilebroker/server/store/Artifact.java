@@ -1,0 +1,67 @@
+package org.compilebroker.server.store;
+
+import java.time.Instant;
+import org.compilebroker.client.artifact.Manifest;
+import org.compilebroker.client.protocol.ArtifactRef;
+import org.compilebroker.client.protocol.ArtifactSummary;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.MalformedMessageException;
+import org.compilebroker.client.protocol.Provenance;
+import org.compilebroker.key.Digest;
+import org.compilebroker.key.Key;
+
+/**
+ * What the store knows of an artifact without reading its manifest.
+ *
+ * @param ref its newest generation
+ */
+public record Artifact(ArtifactId id, Origin origin, ArtifactRef ref, Size size) {
+    /** The commit that made the first generation. */
+    public record Origin(
+            long fencingToken, Digest manifest, boolean mergeable, Provenance provenance, Instant created) {}
+
+    public record Size(long files, long contentBytes, long storedBytes) {
+        public static Size of(Manifest manifest) {
+            return new Size(manifest.files().size(), manifest.contentBytes(), manifest.storedBytes());
+        }
+    }
+
+    public ArtifactSummary summary() {
+        return new ArtifactSummary(
+                id.key(),
+                origin.provenance,
+                ref.generation(),
+                size.files,
+                size.contentBytes,
+                size.storedBytes,
+                origin.created);
+    }
+
+    static Artifact fromJson(JsonObject json) throws MalformedMessageException {
+        return new Artifact(
+                new ArtifactId(new Namespace(json.text("namespace")), new Key(json.digest("key"))),
+                new Origin(
+                        json.count("fencingToken"),
+                        json.digest("firstManifest"),
+                        json.flag("mergeable"),
+                        Provenance.fromJson(json.object("provenance")),
+                        Instant.ofEpochMilli(json.count("createdMillis"))),
+                ArtifactRef.fromJson(json.object("ref")),
+                new Size(json.count("files"), json.count("contentBytes"), json.count("storedBytes")));
+    }
+
+    JsonObject toJson() {
+        return new JsonObject()
+                .put("namespace", id.namespace().name())
+                .put("key", id.key().toString())
+                .put("fencingToken", origin.fencingToken)
+                .put("firstManifest", origin.manifest.toString())
+                .put("mergeable", origin.mergeable)
+                .put("provenance", origin.provenance.toJson())
+                .put("createdMillis", origin.created.toEpochMilli())
+                .put("ref", ref.toJson())
+                .put("files", size.files)
+                .put("contentBytes", size.contentBytes)
+                .put("storedBytes", size.storedBytes);
+    }
+}

@@ -1,0 +1,11 @@
+package org.compilebroker.server.store;
+
+import org.compilebroker.key.Key;
+
+/** A key within its namespace. */
+public record ArtifactId(Namespace namespace, Key key) {
+    @Override
+    public String toString() {
+        return namespace + "/" + key.abbreviated();
+    }
+}

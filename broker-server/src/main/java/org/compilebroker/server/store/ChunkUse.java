@@ -1,0 +1,47 @@
+package org.compilebroker.server.store;
+
+import java.nio.ByteBuffer;
+import java.time.Instant;
+
+/**
+ * Why a chunk is kept. It lies apart from the chunk, so that a commit need not read chunks to know that they are here.
+ *
+ * @param holders the artifacts that hold it
+ * @param pendingUploads uploads of it that no commit has taken yet
+ * @param uploadedMillis when it was last uploaded, which tells an abandoned upload from one under way
+ */
+record ChunkUse(int storedBytes, int holders, int pendingUploads, long uploadedMillis) {
+    static final ChunkUse NONE = new ChunkUse(0, 0, 0, 0);
+
+    private static final int BYTES = 3 * Integer.BYTES + Long.BYTES;
+
+    static ChunkUse fromBytes(byte[] bytes) {
+        ByteBuffer in = ByteBuffer.wrap(bytes);
+        return new ChunkUse(in.getInt(), in.getInt(), in.getInt(), in.getLong());
+    }
+
+    byte[] toBytes() {
+        return ByteBuffer.allocate(BYTES)
+                .putInt(storedBytes)
+                .putInt(holders)
+                .putInt(pendingUploads)
+                .putLong(uploadedMillis)
+                .array();
+    }
+
+    ChunkUse uploaded(int bytes, Instant now) {
+        return new ChunkUse(bytes, holders, pendingUploads + 1, now.toEpochMilli());
+    }
+
+    ChunkUse withUploadsTaken(int uploads) {
+        return new ChunkUse(storedBytes, holders, Math.max(0, pendingUploads - uploads), uploadedMillis);
+    }
+
+    ChunkUse withHoldersChangedBy(int change) {
+        return new ChunkUse(storedBytes, holders + change, pendingUploads, uploadedMillis);
+    }
+
+    boolean isNeeded() {
+        return holders > 0 || pendingUploads > 0;
+    }
+}

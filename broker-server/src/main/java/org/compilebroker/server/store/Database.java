@@ -1,0 +1,158 @@
+package org.compilebroker.server.store;
+
+import static java.util.Objects.requireNonNull;
+
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
+import org.rocksdb.AbstractNativeReference;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.CompressionType;
+import org.rocksdb.DBOptions;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.LRUCache;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+
+/** An open RocksDB, sized for a login node, and the native objects that must be closed with it. */
+final class Database implements AutoCloseable {
+    private static final long MIB = 1 << 20;
+
+    private final ArrayDeque<AbstractNativeReference> natives = new ArrayDeque<>();
+    private final Map<Table, ColumnFamilyHandle> families = new EnumMap<>(Table.class);
+    private final WriteOptions unsynced = own(new WriteOptions());
+    private final WriteOptions synced = own(new WriteOptions().setSync(true));
+    private final RocksDB rocks;
+
+    Database(Path folder) throws RocksDBException {
+        BlockBasedTableConfig blocks = new BlockBasedTableConfig()
+                .setBlockCache(own(new LRUCache(16 * MIB)))
+                .setFilterPolicy(own(new BloomFilter()));
+        List<ColumnFamilyDescriptor> descriptors = Stream.of(Table.values())
+                .map(table -> new ColumnFamilyDescriptor(table.familyName(), optionsFor(table, blocks)))
+                .toList();
+        List<ColumnFamilyHandle> handles = new ArrayList<>();
+        try {
+            rocks = own(RocksDB.open(options(), folder.toString(), descriptors, handles));
+        } catch (RocksDBException e) {
+            close();
+            throw e;
+        }
+        Iterator<ColumnFamilyHandle> handle = handles.iterator();
+        for (Table table : Table.values()) {
+            families.put(table, own(handle.next()));
+        }
+    }
+
+    private DBOptions options() {
+        return own(new DBOptions())
+                .setCreateIfMissing(true)
+                .setCreateMissingColumnFamilies(true)
+                .setMaxTotalWalSize(64 * MIB)
+                .setMaxBackgroundJobs(2)
+                .setMaxFileOpeningThreads(1)
+                .setMaxOpenFiles(256)
+                // Space that is only reserved counts against a home's quota too.
+                .setAllowFAllocate(false)
+                .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
+                .setMaxLogFileSize(MIB)
+                .setKeepLogFileNum(2);
+    }
+
+    private ColumnFamilyOptions optionsFor(Table table, BlockBasedTableConfig blocks) {
+        ColumnFamilyOptions options = own(new ColumnFamilyOptions()).setTableFormatConfig(blocks);
+        if (!table.inBlobFiles()) {
+            return options.setWriteBufferSize(4 * MIB).setCompressionType(CompressionType.LZ4_COMPRESSION);
+        }
+        // Blob garbage collection stays off: it reads live blobs, and one damaged blob would stop all writes.
+        return options.setWriteBufferSize(32 * MIB)
+                .setCompressionType(CompressionType.NO_COMPRESSION)
+                .setEnableBlobFiles(true)
+                .setMinBlobSize(0);
+    }
+
+    private <T extends AbstractNativeReference> T own(T reference) {
+        natives.push(reference);
+        return reference;
+    }
+
+    private ColumnFamilyHandle family(Table table) {
+        return requireNonNull(families.get(table));
+    }
+
+    Optional<byte[]> get(Table table, byte[] row) throws RocksDBException {
+        return Optional.ofNullable(rocks.get(family(table), row));
+    }
+
+    void scan(Table table, byte[] prefix, BiConsumer<byte[], byte[]> rowAndValue) throws RocksDBException {
+        try (RocksIterator rows = rocks.newIterator(family(table))) {
+            for (rows.seek(prefix); rows.isValid() && startsWith(rows.key(), prefix); rows.next()) {
+                rowAndValue.accept(rows.key(), rows.value());
+            }
+            rows.status();
+        }
+    }
+
+    private static boolean startsWith(byte[] row, byte[] prefix) {
+        return row.length >= prefix.length && Arrays.equals(row, 0, prefix.length, prefix, 0, prefix.length);
+    }
+
+    /** Gives back the blob files in which nothing lives. It rewrites only the table's index, which is small. */
+    void compact(Table table) throws RocksDBException {
+        rocks.compactRange(family(table));
+    }
+
+    Batch newBatch() {
+        return new Batch();
+    }
+
+    @Override
+    public void close() {
+        while (!natives.isEmpty()) {
+            natives.pop().close();
+        }
+    }
+
+    /** Changes that happen together or not at all. */
+    final class Batch implements AutoCloseable {
+        private final WriteBatch changes = new WriteBatch();
+
+        void put(Table table, byte[] row, byte[] value) throws RocksDBException {
+            changes.put(family(table), row, value);
+        }
+
+        void delete(Table table, byte[] row) throws RocksDBException {
+            changes.delete(family(table), row);
+        }
+
+        /** Survives the death of the process, but not yet that of the host. */
+        void write() throws RocksDBException {
+            rocks.write(unsynced, changes);
+        }
+
+        /** All tables share one log, so every earlier write becomes durable no later than this one. */
+        void writeAndSync() throws RocksDBException {
+            rocks.write(synced, changes);
+        }
+
+        @Override
+        public void close() {
+            changes.close();
+        }
+    }
+}

@@ -1,0 +1,22 @@
+package org.compilebroker.server.store;
+
+import java.util.regex.Pattern;
+
+/** One user's or team's artifacts. Nothing crosses namespaces, deduplication included. */
+public record Namespace(String name) {
+    private static final Pattern NAME = Pattern.compile("[A-Za-z0-9._-]{1,64}");
+
+    /** That of the user who started the broker. */
+    public static final Namespace OWNER = new Namespace("owner");
+
+    public Namespace {
+        if (!NAME.matcher(name).matches()) {
+            throw new IllegalArgumentException("a namespace's name is 1 to 64 letters, digits, '.', '_' or '-'");
+        }
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,49 @@
+package org.compilebroker.server.store;
+
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+import org.compilebroker.client.artifact.Chunk;
+import org.compilebroker.key.Digest;
+import org.compilebroker.key.Section;
+
+/**
+ * Chunks, and the artifacts that hold them. Safe for any number of threads, provided that the changes to one artifact
+ * come one at a time. Only the methods that say so stay off the disk.
+ */
+public interface Store {
+    /** Raised with every change that an older release would misread. */
+    int FORMAT = 1;
+
+    /** How many times this store has been opened, this time included. From memory. */
+    long epoch();
+
+    /** From memory. An artifact appears only once it is durable. */
+    Optional<Artifact> find(ArtifactId id);
+
+    /** Those of all namespaces. From memory. */
+    Stream<Artifact> artifacts();
+
+    /** Replaces any chunk of that name, and keeps it, whatever is removed, until an artifact has taken this upload. */
+    void putChunk(Namespace namespace, Chunk chunk) throws StoreException;
+
+    OptionalInt chunkSize(Namespace namespace, Digest id);
+
+    /** Empty if the chunk is missing or unreadable. */
+    Optional<byte[]> readChunk(Namespace namespace, Digest id);
+
+    /**
+     * Adds an artifact that holds {@code uploads}. It and they are durable when this returns.
+     *
+     * @return false, with nothing changed, if one of the uploads is not here
+     */
+    boolean create(Artifact artifact, List<Digest> uploads, Map<String, Section> parts) throws StoreException;
+
+    /** As {@link #create}, for an artifact that exists. It goes on holding the chunks of its older generations. */
+    boolean update(Artifact artifact, List<Digest> uploads) throws StoreException;
+
+    /** Removes an artifact, and the chunks that only it held. False if there is none. */
+    boolean remove(ArtifactId id) throws StoreException;
+}

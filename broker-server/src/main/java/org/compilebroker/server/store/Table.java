@@ -1,0 +1,57 @@
+package org.compilebroker.server.store;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.Locale;
+import org.compilebroker.key.Digest;
+
+/** The column families. A row's name is its namespace, a zero byte, and one or two digests. */
+enum Table {
+    /** The epoch. RocksDB insists on the name. */
+    DEFAULT(false),
+    /** Key to {@link Artifact}. */
+    ARTIFACTS(false),
+    /** Key to the sections that it was made from. */
+    PARTS(false),
+    /** Chunk id to the chunk. */
+    CHUNKS(true),
+    /** Chunk id to {@link ChunkUse}. */
+    USES(false),
+    /** Key and chunk id to nothing, so that an artifact whose manifest is damaged can still free its chunks. */
+    HOLDINGS(false);
+
+    private final boolean inBlobFiles;
+
+    Table(boolean inBlobFiles) {
+        this.inBlobFiles = inBlobFiles;
+    }
+
+    boolean inBlobFiles() {
+        return inBlobFiles;
+    }
+
+    byte[] familyName() {
+        return name().toLowerCase(Locale.ROOT).getBytes(US_ASCII);
+    }
+
+    static byte[] row(ArtifactId id) {
+        return row(id.namespace(), id.key().digest());
+    }
+
+    static byte[] row(Namespace namespace, Digest... digests) {
+        byte[] name = namespace.name().getBytes(US_ASCII);
+        ByteBuffer row = ByteBuffer.allocate(name.length + 1 + digests.length * Digest.BYTES)
+                .put(name)
+                .put((byte) 0);
+        for (Digest digest : digests) {
+            row.put(digest.toBytes());
+        }
+        return row.array();
+    }
+
+    static Digest lastDigestOf(byte[] row) {
+        return Digest.fromBytes(Arrays.copyOfRange(row, row.length - Digest.BYTES, row.length));
+    }
+}
