@@ -1,0 +1,123 @@
+package org.compilebroker.server.lease;
+
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.compilebroker.client.protocol.ArtifactRef;
+import org.compilebroker.client.protocol.BuildFailure;
+import org.compilebroker.client.protocol.Claim;
+import org.compilebroker.client.protocol.ClaimRequest;
+
+/**
+ * At most one valid lease for each key, and none for a key that has an artifact.
+ *
+ * <p>Leases live in memory alone. A restart ends them all, and the epoch keeps the new fencing tokens above the old.
+ * Every call judges expiry by the clock, so safety never depends on {@link #tick}; only promptness does.
+ *
+ * <p>Answers are completed under this object's lock, so what is chained to them must be brief and must not call back.
+ */
+public final class Leases<K> {
+    private static final long TOKENS_PER_EPOCH = 1_000_000_000_000L;
+
+    private final LeaseTerms terms;
+    private final MonotonicClock clock;
+    private final Function<K, Optional<ArtifactRef>> artifacts;
+    private final Map<K, Contest> contests = new LinkedHashMap<>();
+    private long lastToken;
+
+    /**
+     * @param epoch larger than at any earlier start
+     * @param artifacts what has been committed; it is asked under the lock, so it must not block
+     */
+    public Leases(LeaseTerms terms, MonotonicClock clock, long epoch, Function<K, Optional<ArtifactRef>> artifacts) {
+        this.terms = terms;
+        this.clock = clock;
+        this.artifacts = artifacts;
+        this.lastToken = Math.multiplyExact(epoch, TOKENS_PER_EPOCH);
+    }
+
+    /** Cancelling the answer withdraws the claim. */
+    public synchronized CompletableFuture<Claim> claim(K key, ClaimRequest request) {
+        Optional<ArtifactRef> artifact = artifacts.apply(key);
+        if (artifact.isPresent()) {
+            return completedFuture(new Claim.Hit(artifact.get()));
+        }
+        return contests.computeIfAbsent(key, unused -> new Contest(terms, () -> ++lastToken))
+                .claim(request, clock.now());
+    }
+
+    /** False, here and below, if the token is not the key's valid lease. */
+    public synchronized boolean renew(K key, long fencingToken) {
+        return ifValid(key, fencingToken, (contest, tenure) -> tenure.renew(clock.now()));
+    }
+
+    public synchronized boolean release(K key, long fencingToken) {
+        return ifValid(key, fencingToken, (contest, tenure) -> {
+            if (!tenure.isCommitting()) {
+                contest.vacate(clock.now());
+            }
+        });
+    }
+
+    public synchronized boolean fail(K key, BuildFailure failure) {
+        return ifValid(key, failure.fencingToken(), (contest, tenure) -> {
+            if (!tenure.isCommitting()) {
+                contest.fail(new Claim.Failed(tenure.holder().host(), failure.logTail()), clock.now());
+            }
+        });
+    }
+
+    /** Accepts a commit. From here to {@link #endCommit}, which must follow, the lease cannot end. */
+    public synchronized boolean beginCommit(K key, long fencingToken) {
+        return ifValid(key, fencingToken, (contest, tenure) -> tenure.setCommitting(true));
+    }
+
+    /** Wakes the waiters if the artifact is there now. If it is not, the lease goes on as if nothing had happened. */
+    public synchronized void endCommit(K key, long fencingToken) {
+        ifValid(key, fencingToken, (contest, tenure) -> {
+            tenure.setCommitting(false);
+            artifacts.apply(key).ifPresent(artifact -> {
+                contests.remove(key);
+                contest.win(artifact);
+            });
+        });
+    }
+
+    private boolean ifValid(K key, long fencingToken, BiConsumer<Contest, Tenure> action) {
+        Contest contest = contests.get(key);
+        if (contest == null) {
+            return false;
+        }
+        Optional<Tenure> tenure = contest.tenureOf(fencingToken, clock.now());
+        tenure.ifPresent(valid -> action.accept(contest, valid));
+        return tenure.isPresent();
+    }
+
+    /** Passes on the leases that have expired, and answers the waiters whose patience is over. */
+    public synchronized void tick() {
+        Duration now = clock.now();
+        contests.values().removeIf(contest -> {
+            contest.advance(now);
+            contest.answerWaiters(now);
+            return contest.isOver();
+        });
+    }
+
+    public synchronized List<LeaseStatus<K>> statuses() {
+        Duration now = clock.now();
+        List<LeaseStatus<K>> statuses = new ArrayList<>();
+        contests.forEach((key, contest) -> {
+            contest.advance(now);
+            contest.status(key, now).ifPresent(statuses::add);
+        });
+        return statuses;
+    }
+}
