@@ -34,6 +34,11 @@ public record Chunk(Digest id, byte[] stored) {
         return new Chunk(id, stored);
     }
 
+    /** Does what a restore would do with this chunk, and keeps nothing. */
+    public void checkInflatesTo(int contentBytes) throws DamagedArtifactException {
+        inflate(new byte[contentBytes], contentBytes);
+    }
+
     /** Inflates to exactly {@code contentBytes} at the start of {@code buffer}. */
     void inflate(byte[] buffer, int contentBytes) throws DamagedArtifactException {
         try {

@@ -1,0 +1,204 @@
+package org.compilebroker.server.broker;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.compilebroker.client.artifact.Chunk;
+import org.compilebroker.client.artifact.DamagedArtifactException;
+import org.compilebroker.client.protocol.BuildFailure;
+import org.compilebroker.client.protocol.Claim;
+import org.compilebroker.client.protocol.ClaimRequest;
+import org.compilebroker.client.protocol.Claimant;
+import org.compilebroker.client.protocol.Commit;
+import org.compilebroker.client.protocol.Problem;
+import org.compilebroker.key.Digest;
+import org.compilebroker.server.lease.LeaseStatus;
+import org.compilebroker.server.lease.LeaseTerms;
+import org.compilebroker.server.lease.Leases;
+import org.compilebroker.server.lease.MonotonicClock;
+import org.compilebroker.server.store.Artifact;
+import org.compilebroker.server.store.ArtifactId;
+import org.compilebroker.server.store.Namespace;
+import org.compilebroker.server.store.Store;
+import org.compilebroker.server.store.StoreException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The broker's operations. None blocks its caller: leases and the list of artifacts are in memory, and whatever needs
+ * the disk returns a future, which fails with a {@link StoreException} if the store cannot take a write.
+ */
+public final class Broker {
+    public static final Problem LEASE_LOST =
+            new Problem(Problem.Code.LEASE_LOST, "the lease has ended or passed to another node; claim the key again");
+
+    private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
+
+    private final Store store;
+    private final Workers workers;
+    private final Leases<ArtifactId> leases;
+    private final Inspector inspector;
+    private final Publisher publisher;
+    private final Turns turns = new Turns();
+    private final Map<ArtifactId, CompletableFuture<Void>> checks = new HashMap<>();
+
+    public Broker(Store store, LeaseTerms terms, MonotonicClock clock, Workers workers) {
+        this.store = store;
+        this.workers = workers;
+        leases = new Leases<>(terms, clock, store.epoch(), id -> store.find(id).map(Artifact::ref));
+        inspector = new Inspector(store);
+        publisher = new Publisher(store, inspector);
+    }
+
+    /** Cancelling the answer withdraws the claim. */
+    public CompletableFuture<Claim> claim(ArtifactId id, ClaimRequest request) {
+        CompletableFuture<Claim> answer = leases.claim(id, request);
+        var unused = answer.thenAccept(claim -> {
+            if (claim instanceof Claim.Granted granted) {
+                Claimant holder = request.claimant();
+                LOG.info(
+                        "{} is leased to {} (job '{}') as lease {}",
+                        id,
+                        Printable.escape(holder.host()),
+                        Printable.escape(holder.job()),
+                        granted.lease().fencingToken());
+            }
+        });
+        return answer;
+    }
+
+    /** False, here and in {@link #release} and {@link #fail}, if the token is not the key's valid lease. */
+    public boolean heartbeat(ArtifactId id, long fencingToken) {
+        return leases.renew(id, fencingToken);
+    }
+
+    public boolean release(ArtifactId id, long fencingToken) {
+        return leases.release(id, fencingToken);
+    }
+
+    public boolean fail(ArtifactId id, BuildFailure failure) {
+        boolean valid = leases.fail(id, failure);
+        if (valid) {
+            LOG.info(
+                    "{} failed to build under lease {}: {}",
+                    id,
+                    failure.fencingToken(),
+                    Printable.escape(failure.logTail()));
+        }
+        return valid;
+    }
+
+    /** To be called several times a second: it is what passes an expired lease on. */
+    public void tick() {
+        leases.tick();
+    }
+
+    public CompletableFuture<Publication> commit(ArtifactId id, Commit commit) {
+        return turns.take(id, workers.changes(), () -> {
+            Optional<Artifact> repeated = store.find(id).filter(artifact -> cameFrom(artifact.origin(), commit));
+            if (repeated.isPresent()) {
+                return new Publication.Accepted(repeated.get().ref());
+            }
+            if (!leases.beginCommit(id, commit.fencingToken())) {
+                return new Publication.Refused(LEASE_LOST);
+            }
+            try {
+                return publisher.create(id, commit);
+            } finally {
+                leases.endCommit(id, commit.fencingToken());
+            }
+        });
+    }
+
+    private static boolean cameFrom(Artifact.Origin origin, Commit commit) {
+        return origin.fencingToken() == commit.fencingToken()
+                && origin.manifest().equals(commit.manifest());
+    }
+
+    public CompletableFuture<Publication> extend(ArtifactId id, Digest manifest) {
+        return turns.take(id, workers.changes(), () -> {
+            Optional<Artifact> artifact = store.find(id);
+            try {
+                if (artifact.isPresent()) {
+                    return publisher.extend(artifact.get(), manifest);
+                }
+            } catch (DamagedArtifactException e) {
+                drop(id, e);
+            }
+            return Publication.refused(Problem.Code.NOT_FOUND, "there is no artifact to extend under this key");
+        });
+    }
+
+    /** Drops the artifact if it is damaged. Damage makes every node ask at once, so they share one check. */
+    public CompletableFuture<Void> check(ArtifactId id) {
+        synchronized (checks) {
+            checks.values().removeIf(CompletableFuture::isDone);
+            return checks.computeIfAbsent(id, unused -> turns.take(id, workers.checks(), () -> dropIfDamaged(id)))
+                    .copy();
+        }
+    }
+
+    private @Nullable Void dropIfDamaged(ArtifactId id) throws StoreException {
+        Optional<Artifact> artifact = store.find(id);
+        try {
+            if (artifact.isPresent()) {
+                inspector.verify(artifact.get());
+            }
+        } catch (DamagedArtifactException e) {
+            drop(id, e);
+        }
+        return null;
+    }
+
+    private void drop(ArtifactId id, DamagedArtifactException damage) throws StoreException {
+        LOG.warn(
+                "{} is damaged, and will be built again: {}",
+                id,
+                Printable.escape(String.valueOf(damage.getMessage())));
+        store.remove(id);
+    }
+
+    /** False if there is no such artifact. */
+    public CompletableFuture<Boolean> remove(ArtifactId id) {
+        return turns.take(id, workers.changes(), () -> {
+            boolean removed = store.remove(id);
+            if (removed) {
+                LOG.info("{} is removed", id);
+            }
+            return removed;
+        });
+    }
+
+    /** False, with nothing stored, if the bytes do not have this SHA-256. */
+    public CompletableFuture<Boolean> putChunk(Namespace namespace, Digest id, byte[] stored) {
+        return Workers.run(workers.transfers(), () -> {
+            boolean genuine = Digest.of(stored).equals(id);
+            if (genuine) {
+                store.putChunk(namespace, new Chunk(id, stored));
+            }
+            return genuine;
+        });
+    }
+
+    public CompletableFuture<OptionalInt> chunkSize(Namespace namespace, Digest id) {
+        return Workers.run(workers.transfers(), () -> store.chunkSize(namespace, id));
+    }
+
+    public CompletableFuture<Optional<byte[]>> readChunk(Namespace namespace, Digest id) {
+        return Workers.run(workers.transfers(), () -> store.readChunk(namespace, id));
+    }
+
+    /** Those of all namespaces, in no order. */
+    public Stream<Artifact> artifacts() {
+        return store.artifacts();
+    }
+
+    public List<LeaseStatus<ArtifactId>> leases() {
+        return leases.statuses();
+    }
+}

@@ -1,0 +1,175 @@
+package org.compilebroker.server.broker;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+import org.compilebroker.client.artifact.Chunk;
+import org.compilebroker.client.artifact.ChunkRef;
+import org.compilebroker.client.artifact.DamagedArtifactException;
+import org.compilebroker.client.artifact.Manifest;
+import org.compilebroker.client.protocol.ArtifactRef;
+import org.compilebroker.client.protocol.Commit;
+import org.compilebroker.client.protocol.Problem;
+import org.compilebroker.client.protocol.Provenance;
+import org.compilebroker.client.protocol.Units;
+import org.compilebroker.key.Digest;
+import org.compilebroker.server.store.Artifact;
+import org.compilebroker.server.store.ArtifactId;
+import org.compilebroker.server.store.Namespace;
+import org.compilebroker.server.store.Store;
+import org.compilebroker.server.store.StoreException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Turns uploaded chunks into generations. The caller has the artifact's turn, and for a first generation its lease. */
+final class Publisher {
+    static final int MAX_GENERATIONS = 100;
+    static final int MAX_UNITED_FILES = 10_000;
+    static final long MAX_UNITED_BYTES = 1L << 30;
+
+    /** Every artifact's provenance is kept in memory. */
+    private static final int MAX_PROVENANCE_CHARS = 256;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
+
+    private interface UploadUse {
+        Publication apply(Manifest manifest, List<Digest> uploads) throws StoreException;
+    }
+
+    private final Store store;
+    private final Inspector inspector;
+
+    Publisher(Store store, Inspector inspector) {
+        this.store = store;
+        this.inspector = inspector;
+    }
+
+    Publication create(ArtifactId id, Commit commit) throws StoreException {
+        return withUpload(id.namespace(), commit.manifest(), (manifest, uploads) -> {
+            Artifact.Size size = Artifact.Size.of(manifest);
+            Artifact.Origin origin = new Artifact.Origin(
+                    commit.fencingToken(),
+                    commit.manifest(),
+                    commit.mergeable(),
+                    shortened(commit.provenance()),
+                    Instant.now());
+            ArtifactRef ref = new ArtifactRef(commit.manifest(), 1, commit.mergeable() && isUnderCap(size));
+            Artifact artifact = new Artifact(id, origin, ref, size);
+            return store.create(artifact, uploads, commit.parts()) ? accepted(artifact) : vanished();
+        });
+    }
+
+    /** @throws DamagedArtifactException if the manifest that the artifact has now cannot be read */
+    Publication extend(Artifact artifact, Digest addition) throws StoreException, DamagedArtifactException {
+        if (!artifact.origin().mergeable()) {
+            return Publication.refused(Problem.Code.BAD_REQUEST, "this artifact's files cannot be united with others");
+        }
+        if (!artifact.ref().extensible()) {
+            return new Publication.Accepted(artifact.ref());
+        }
+        Manifest current = inspector.manifestOf(artifact);
+        return withUpload(artifact.id().namespace(), addition, (later, uploads) -> {
+            try {
+                Manifest united = current.unitedWith(later);
+                return united.entries().size() == current.entries().size()
+                        ? new Publication.Accepted(artifact.ref())
+                        : addGeneration(artifact, united, uploads);
+            } catch (IllegalArgumentException e) {
+                return Publication.refused(Problem.Code.BAD_REQUEST, "the files cannot be united: " + e.getMessage());
+            }
+        });
+    }
+
+    private Publication addGeneration(Artifact artifact, Manifest united, List<Digest> uploads) throws StoreException {
+        Artifact.Size size = Artifact.Size.of(united);
+        if (!isUnderCap(size)) {
+            return closeToAdditions(artifact);
+        }
+        Chunk manifest = united.toChunk();
+        store.putChunk(artifact.id().namespace(), manifest);
+        long generation = artifact.ref().generation() + 1;
+        ArtifactRef ref = new ArtifactRef(manifest.id(), generation, generation < MAX_GENERATIONS);
+        Artifact next = new Artifact(artifact.id(), artifact.origin(), ref, size);
+        List<Digest> held =
+                Stream.concat(uploads.stream(), Stream.of(manifest.id())).toList();
+        return store.update(next, held) ? accepted(next) : vanished();
+    }
+
+    private Publication closeToAdditions(Artifact artifact) throws StoreException {
+        ArtifactRef closed =
+                new ArtifactRef(artifact.ref().manifest(), artifact.ref().generation(), false);
+        store.update(new Artifact(artifact.id(), artifact.origin(), closed, artifact.size()), List.of());
+        LOG.info("{} has reached its cap, and takes no more files", artifact.id());
+        return new Publication.Accepted(closed);
+    }
+
+    /** Goes on to {@code use} only if the manifest is valid and all that it names is here. */
+    private Publication withUpload(Namespace namespace, Digest manifestId, UploadUse use) throws StoreException {
+        Optional<Chunk> chunk = inspector.intactChunk(namespace, manifestId);
+        if (chunk.isEmpty()) {
+            return missing(manifestId);
+        }
+        Manifest manifest;
+        try {
+            manifest = Manifest.fromChunk(chunk.get());
+        } catch (DamagedArtifactException e) {
+            return Publication.refused(Problem.Code.BAD_REQUEST, String.valueOf(e.getMessage()));
+        }
+        List<Digest> uploads = new ArrayList<>(List.of(manifestId));
+        for (ChunkRef ref : manifest.chunks()) {
+            OptionalInt size = store.chunkSize(namespace, ref.id());
+            if (size.isEmpty()) {
+                return missing(ref.id());
+            }
+            if (size.getAsInt() != ref.storedBytes()) {
+                return Publication.refused(
+                        Problem.Code.BAD_REQUEST,
+                        "the manifest misstates the size of chunk " + ref.id().abbreviated());
+            }
+            uploads.add(ref.id());
+        }
+        return use.apply(manifest, uploads);
+    }
+
+    private static boolean isUnderCap(Artifact.Size size) {
+        // Stored bytes count too: an addition's chunks are kept whole, even if most of its files were known.
+        return size.files() <= MAX_UNITED_FILES
+                && Math.max(size.contentBytes(), size.storedBytes()) <= MAX_UNITED_BYTES;
+    }
+
+    private static Provenance shortened(Provenance from) {
+        return new Provenance(
+                shortened(from.recipe()),
+                shortened(from.runtime()),
+                shortened(from.architecture()),
+                shortened(from.host()),
+                from.buildTime());
+    }
+
+    private static String shortened(String text) {
+        return text.substring(0, Math.min(text.length(), MAX_PROVENANCE_CHARS));
+    }
+
+    private static Publication accepted(Artifact artifact) {
+        LOG.info(
+                "{} ({}) has generation {}: {} files, {}",
+                artifact.id(),
+                Printable.escape(artifact.origin().provenance().recipe()),
+                artifact.ref().generation(),
+                artifact.size().files(),
+                Units.formatBytes(artifact.size().storedBytes()));
+        return new Publication.Accepted(artifact.ref());
+    }
+
+    private static Publication missing(Digest chunk) {
+        return Publication.refused(
+                Problem.Code.MISSING_CHUNKS, "chunk " + chunk.abbreviated() + " has not been uploaded");
+    }
+
+    private static Publication vanished() {
+        return Publication.refused(Problem.Code.MISSING_CHUNKS, "a chunk was removed meanwhile; upload it again");
+    }
+}

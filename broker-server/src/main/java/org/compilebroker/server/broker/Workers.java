@@ -1,0 +1,27 @@
+package org.compilebroker.server.broker;
+
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.Executor;
+
+/**
+ * Where disk I/O runs. The kinds are kept apart so that none waits behind another.
+ *
+ * @param transfers reads and writes single chunks
+ * @param changes commits, extends and removes
+ * @param checks reads whole artifacts
+ */
+public record Workers(Executor transfers, Executor changes, Executor checks) {
+    static <T> CompletableFuture<T> run(Executor executor, Callable<T> task) {
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    try {
+                        return task.call();
+                    } catch (Exception e) {
+                        throw new CompletionException(e);
+                    }
+                },
+                executor);
+    }
+}
