@@ -1,0 +1,48 @@
+package org.compilebroker.server.http;
+
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.Problem;
+
+/** A whole response. */
+public record Reply(int status, String contentType, byte[] body) {
+    private static final int OK = 200;
+    private static final String JSON = "application/json";
+
+    public static final Reply DONE = of(new JsonObject());
+
+    public static Reply of(JsonObject json) {
+        return new Reply(OK, JSON, json.toBytes());
+    }
+
+    static Reply ofChunk(byte[] stored) {
+        return new Reply(OK, "application/octet-stream", stored);
+    }
+
+    static Reply of(Problem problem) {
+        return new Reply(problem.code().status(), JSON, problem.toJson().toBytes());
+    }
+
+    static Reply of(Problem.Code code, String message) {
+        return of(new Problem(code, message));
+    }
+
+    FullHttpResponse toResponse(boolean keepAlive) {
+        FullHttpResponse response = new DefaultFullHttpResponse(
+                HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status), Unpooled.wrappedBuffer(body));
+        response.headers()
+                .set(HttpHeaderNames.CONTENT_TYPE, contentType)
+                .setInt(HttpHeaderNames.CONTENT_LENGTH, body.length);
+        if (status == Problem.Code.UNAUTHORIZED.status()) {
+            response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer");
+        }
+        HttpUtil.setKeepAlive(response, keepAlive);
+        return response;
+    }
+}

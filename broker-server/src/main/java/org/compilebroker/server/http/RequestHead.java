@@ -1,0 +1,28 @@
+package org.compilebroker.server.http;
+
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpRequest;
+import java.util.Optional;
+import org.compilebroker.server.auth.Token;
+
+/**
+ * What is known of a request before its body is read.
+ *
+ * @param path without the query
+ */
+public record RequestHead(String method, String path, Optional<Token> bearer) {
+    private static final String SCHEME = "Bearer ";
+
+    static RequestHead of(HttpRequest request) {
+        String uri = request.uri();
+        int query = uri.indexOf('?');
+        String authorization = request.headers().get(HttpHeaderNames.AUTHORIZATION, "");
+        return new RequestHead(
+                request.method().name(),
+                query < 0 ? uri : uri.substring(0, query),
+                authorization.regionMatches(true, 0, SCHEME, 0, SCHEME.length())
+                        ? Optional.of(new Token(
+                                authorization.substring(SCHEME.length()).strip()))
+                        : Optional.empty());
+    }
+}
