@@ -1,0 +1,40 @@
+package org.compilebroker.server.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.file.Path;
+import org.compilebroker.client.protocol.JsonObject;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of every command. */
+final class CommonOptions {
+    @Option(
+            names = "--data",
+            paramLabel = "DIR",
+            description = "The broker's folder. Default: ~/.local/state/compile-broker.")
+    private @Nullable Path data;
+
+    @Option(names = "--json", description = "Report as one JSON object.")
+    private boolean json;
+
+    DataFolder dataFolder() throws CommandException {
+        if (data == null) {
+            return new DataFolder(Environment.home("give --data").resolve(".local/state/compile-broker"));
+        }
+        if (data.toString().isEmpty()) {
+            throw CommandException.badUsage("--data is empty.\nGive it a folder, or leave it out.");
+        }
+        // The shell leaves the tilde of --data=~/x alone.
+        Path path = data.startsWith("~")
+                ? Path.of(Environment.home("spell the folder out")
+                        + data.toString().substring(1))
+                : data;
+        return new DataFolder(path.toAbsolutePath());
+    }
+
+    void report(JsonObject asJson, String asText) {
+        System.out.writeBytes(((json ? asJson : asText) + "\n").getBytes(UTF_8));
+        System.out.flush();
+    }
+}

@@ -1,0 +1,77 @@
+package org.compilebroker.server.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.compilebroker.client.protocol.Connection;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.MalformedMessageException;
+import org.compilebroker.server.broker.Printable;
+
+/** The file that leads clients to a broker. It also names that broker's data folder, which clients ignore. */
+record ConnectionFile(Path path) {
+    private static final String DATA_FIELD = "data";
+
+    static ConnectionFile fromEnvironment() throws CommandException {
+        Optional<Path> named = Environment.path(Connection.VARIABLE);
+        return new ConnectionFile(
+                named.isPresent()
+                        ? named.get()
+                        : Connection.defaultFile(Environment.home("set " + Connection.VARIABLE)));
+    }
+
+    /** Refuses to go on if the file leads to another broker that is alive, or is no connection file at all. */
+    void checkReplaceableBy(DataFolder own) throws CommandException, IOException {
+        if (Files.exists(path) && !Files.isRegularFile(path)) {
+            throw CommandException.badUsage(
+                    path + " is not a file.\nSet " + Connection.VARIABLE + " to the name of one.");
+        }
+        byte[] content = PrivateFiles.read(path).orElse(new byte[0]);
+        if (content.length == 0) {
+            return;
+        }
+        try {
+            JsonObject json = JsonObject.parse(content);
+            Connection connection = Connection.fromJson(json);
+            if (leadsToAnotherLiveBroker(json, connection, own)) {
+                throw CommandException.failed(path + " leads to another broker, which is running at "
+                        + Printable.escape(connection.address().toString())
+                        + ".\nStop that one, or set " + Connection.VARIABLE + " to another file.");
+            }
+        } catch (MalformedMessageException e) {
+            throw CommandException.badUsage(path + " is not a connection file: " + e.getMessage()
+                    + ".\nDelete it, or set " + Connection.VARIABLE + " to another file.");
+        }
+    }
+
+    private static boolean leadsToAnotherLiveBroker(JsonObject json, Connection connection, DataFolder own)
+            throws IOException {
+        if (json.has(DATA_FIELD)) {
+            DataFolder data = new DataFolder(Path.of(json.text(DATA_FIELD)));
+            if (Files.isReadable(data.path())) {
+                if (Files.isSameFile(data.path(), own.path())) {
+                    return false;
+                }
+                if (Heartbeat.ofLiveBroker(data).isPresent()) {
+                    return true;
+                }
+            }
+        }
+        // Its data may be another user's, or on another host's own disk.
+        return Probe.findsBroker(connection.address(), connection.fingerprint());
+    }
+
+    void write(Connection connection, DataFolder data) throws IOException {
+        Path file = Files.exists(path) ? path.toRealPath() : path;
+        PrivateFiles.createFolders(requireNonNull(file.getParent()));
+        PrivateFiles.replace(file, connection.toJson().put(DATA_FIELD, data.toString()));
+    }
+
+    @Override
+    public String toString() {
+        return path.toString();
+    }
+}

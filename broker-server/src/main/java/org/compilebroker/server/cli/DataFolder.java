@@ -1,0 +1,134 @@
+package org.compilebroker.server.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.MalformedMessageException;
+import org.compilebroker.server.auth.Identity;
+import org.compilebroker.server.store.Store;
+
+/** Everything that a broker keeps. A file named {@code format} marks the folder as a broker's. */
+record DataFolder(Path path) {
+    private static final String FORMAT_PREFIX = "compile-broker store format ";
+    private static final Pattern FORMAT = Pattern.compile(FORMAT_PREFIX + "(\\d{1,9})\\s*");
+
+    /** The ports of the last start, or 0. */
+    record Ports(int clients, int admin) {}
+
+    Path store() {
+        return path.resolve("store");
+    }
+
+    Path lock() {
+        return path.resolve("lock");
+    }
+
+    Path heartbeat() {
+        return path.resolve("heartbeat.json");
+    }
+
+    Path log() {
+        return path.resolve("broker.log");
+    }
+
+    /** What a background broker prints outside its log, such as the JVM's last words. */
+    Path output() {
+        return path.resolve("broker.out");
+    }
+
+    private Path formatFile() {
+        return path.resolve("format");
+    }
+
+    private Path identityFile() {
+        return path.resolve("identity.json");
+    }
+
+    private Path portsFile() {
+        return path.resolve("ports.json");
+    }
+
+    /** Makes the folder ready for a broker. One that is not this release's to use is refused untouched. */
+    void prepare() throws CommandException, IOException {
+        if (Files.exists(path) && !Files.isDirectory(path)) {
+            throw CommandException.badUsage(path + " is not a folder.\nGive --data a new or empty folder.");
+        }
+        PrivateFiles.createFolders(path);
+        // In this order, because a start beside this one writes the format before anything else.
+        boolean unused = holdsNothingButFormat();
+        String format = new String(PrivateFiles.read(formatFile()).orElse(new byte[0]), UTF_8);
+        if (!unused || !format.isEmpty()) {
+            checkFormat(format);
+        }
+        Files.setPosixFilePermissions(path, PrivateFiles.FOLDER_MODE);
+        if (format.isEmpty()) {
+            Files.writeString(
+                    formatFile(),
+                    FORMAT_PREFIX + Store.FORMAT + "\n",
+                    StandardOpenOption.CREATE,
+                    StandardOpenOption.SYNC);
+        }
+    }
+
+    private boolean holdsNothingButFormat() throws IOException {
+        try (Stream<Path> entries = Files.list(path)) {
+            return entries.allMatch(entry -> entry.equals(formatFile()) || entry.endsWith("lost+found"));
+        }
+    }
+
+    private void checkFormat(String text) throws CommandException {
+        Matcher format = FORMAT.matcher(text);
+        if (!format.matches()) {
+            throw CommandException.badUsage(
+                    path + " is not empty, and is not a broker's data folder.\nGive --data a new or empty folder.");
+        }
+        if (Integer.parseInt(format.group(1)) > Store.FORMAT) {
+            throw CommandException.failed("the store in " + path + " has format " + format.group(1)
+                    + ", and this release reads format " + Store.FORMAT
+                    + ".\nUse the newer release that wrote it, or give --data another folder.");
+        }
+    }
+
+    Identity identity() throws CommandException, IOException {
+        try {
+            return Identity.fromJson(JsonObject.parse(Files.readAllBytes(identityFile())));
+        } catch (MalformedMessageException e) {
+            throw CommandException.failed(identityFile() + " is unusable: " + e.getMessage()
+                    + ".\nDelete it, and the next start makes a new certificate and new tokens.");
+        }
+    }
+
+    Identity identityOrNew() throws CommandException, IOException {
+        if (Files.notExists(identityFile())) {
+            PrivateFiles.replace(identityFile(), Identity.generate().toJson());
+        }
+        return identity();
+    }
+
+    Ports keptPorts() throws IOException {
+        try {
+            JsonObject json = JsonObject.parse(Files.readAllBytes(portsFile()));
+            return new Ports((int) json.count("clients"), (int) json.count("admin"));
+        } catch (NoSuchFileException | MalformedMessageException e) {
+            return new Ports(0, 0);
+        }
+    }
+
+    void keep(Ports ports) throws IOException {
+        PrivateFiles.replace(
+                portsFile(), new JsonObject().put("clients", ports.clients).put("admin", ports.admin));
+    }
+
+    @Override
+    public String toString() {
+        return path.toString();
+    }
+}

@@ -1,0 +1,35 @@
+package org.compilebroker.server.cli;
+
+import org.compilebroker.client.protocol.Address;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.MalformedMessageException;
+import org.compilebroker.key.Digest;
+
+/**
+ * Where a broker that is ready can be reached.
+ *
+ * @param localAdminUrl the admin listener as seen from its own host, which needs no name to resolve
+ */
+record Endpoints(Address address, Digest fingerprint, String adminUrl, String localAdminUrl, String connectionFile) {
+    static Endpoints fromJson(JsonObject json) throws MalformedMessageException {
+        try {
+            return new Endpoints(
+                    Address.parse(json.text("address")),
+                    json.digest("fingerprint"),
+                    json.text("adminUrl"),
+                    json.text("localAdminUrl"),
+                    json.text("connectionFile"));
+        } catch (IllegalArgumentException e) {
+            throw new MalformedMessageException("\"address\": " + e.getMessage());
+        }
+    }
+
+    JsonObject toJson() {
+        return new JsonObject()
+                .put("address", address.toString())
+                .put("fingerprint", fingerprint.toString())
+                .put("adminUrl", adminUrl)
+                .put("localAdminUrl", localAdminUrl)
+                .put("connectionFile", connectionFile);
+    }
+}

@@ -1,0 +1,35 @@
+package org.compilebroker.server.cli;
+
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import javax.net.ssl.SSLSocket;
+import org.compilebroker.client.protocol.Address;
+import org.compilebroker.key.Digest;
+import org.compilebroker.server.auth.PinnedCertificate;
+
+/** Looks for a broker by its certificate, and sends it nothing. */
+final class Probe {
+    private static final int TIMEOUT_MILLIS = 2000;
+
+    private Probe() {}
+
+    /** True also if the port is open but silent, as that of a suspended broker is. */
+    static boolean findsBroker(Address address, Digest fingerprint) {
+        try (Socket socket = new Socket(Proxy.NO_PROXY)) {
+            socket.connect(new InetSocketAddress(address.host(), address.port()), TIMEOUT_MILLIS);
+            socket.setSoTimeout(TIMEOUT_MILLIS);
+            try (SSLSocket tls = (SSLSocket)
+                    PinnedCertificate.sockets(fingerprint).createSocket(socket, address.host(), address.port(), true)) {
+                tls.startHandshake();
+                return true;
+            } catch (SocketTimeoutException e) {
+                return true;
+            }
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,37 @@
+package org.compilebroker.server.cli;
+
+import java.util.Optional;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.server.broker.Printable;
+
+/** What the commands say about a broker that is alive. */
+record Report(DataFolder data, ProcessId process, Optional<Endpoints> endpoints) {
+    static Report of(DataFolder data, Heartbeat heartbeat) {
+        return new Report(data, heartbeat.process(), heartbeat.endpoints());
+    }
+
+    JsonObject addTo(JsonObject json) {
+        json.put("running", true)
+                .put("pid", process.pid())
+                .put("host", process.host())
+                .put("data", data.toString());
+        endpoints.ifPresent(at -> json.put("address", at.address().toString())
+                .put("adminUrl", at.adminUrl())
+                .put("connectionFile", at.connectionFile()));
+        return json;
+    }
+
+    /** @param state such as "running" */
+    String text(String state) {
+        return "The broker is " + state + " as " + process + "." + row("data", data)
+                + endpoints
+                        .map(at -> row("address", at.address())
+                                + row("connection", at.connectionFile())
+                                + row("admin", at.adminUrl()))
+                        .orElse("");
+    }
+
+    static String row(String name, Object value) {
+        return String.format("\n  %-11s %s", name, Printable.escape(value.toString()));
+    }
+}

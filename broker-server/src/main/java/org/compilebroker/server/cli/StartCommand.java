@@ -1,0 +1,135 @@
+package org.compilebroker.server.cli;
+
+import java.io.File;
+import java.io.IOException;
+import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.compilebroker.client.protocol.Connection;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.Units;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "start",
+        description = "Start the broker in the background, write the connection file, and return when it is ready.",
+        footer = {"%nExample:", "  broker-server start --data /scratch/$USER/compile-broker"})
+final class StartCommand implements Callable<Integer> {
+    private static final Duration PATIENCE = Duration.ofMinutes(2);
+
+    @Mixin
+    private CommonOptions common = new CommonOptions();
+
+    @Mixin
+    private ServeOptions options = new ServeOptions();
+
+    @Override
+    public Integer call() throws CommandException, IOException {
+        Settings settings = options.settings(common.dataFolder());
+        DataFolder data = settings.data();
+        data.prepare();
+        Optional<Heartbeat> live = Heartbeat.ofLiveBroker(data);
+        return live.isPresent() ? reportRunning(settings, live.get().process()) : launch(settings);
+    }
+
+    private int launch(Settings settings) throws CommandException, IOException {
+        DataFolder data = settings.data();
+        // A file of its own until it has won the folder, because another start may be racing with this one.
+        Path output = Files.createTempFile(data.path(), ".start", ".out");
+        try {
+            Process child = spawn(settings, output);
+            if (!Polling.until(
+                    PATIENCE, () -> !child.isAlive() || ready(data, child.pid()).isPresent())) {
+                child.destroyForcibly();
+                throw CommandException.failed(
+                        "the broker was not ready after " + Units.format(PATIENCE) + ".\nSee " + data.log() + ".");
+            }
+            Optional<Heartbeat> ready = ready(data, child.pid());
+            if (ready.isEmpty() || !child.isAlive()) {
+                return explainExit(settings, child, output);
+            }
+            Files.copy(output, System.err);
+            Files.move(output, data.output(), StandardCopyOption.ATOMIC_MOVE);
+            report(data, ready.get(), false);
+            return 0;
+        } finally {
+            Files.deleteIfExists(output);
+        }
+    }
+
+    private Process spawn(Settings settings, Path output) throws IOException {
+        List<String> command = new ArrayList<>();
+        // A session of its own, so that neither Ctrl-C nor the end of the login reaches it.
+        command.add("setsid");
+        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
+        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
+        command.addAll(List.of(
+                ServerMain.class.getName(),
+                "serve",
+                ServeCommand.IN_BACKGROUND,
+                "--data",
+                settings.data().toString()));
+        command.addAll(options.toArguments());
+        ProcessBuilder builder = new ProcessBuilder(command)
+                .directory(settings.data().path().toFile())
+                .redirectInput(new File("/dev/null"))
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(output.toFile()))
+                .redirectErrorStream(true);
+        builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+        builder.environment().put(Connection.VARIABLE, settings.connectionFile().toString());
+        return builder.start();
+    }
+
+    private int explainExit(Settings settings, Process child, Path output) throws CommandException, IOException {
+        Optional<Heartbeat> rival = Heartbeat.ofLiveBroker(settings.data());
+        if (rival.isPresent()) {
+            return reportRunning(settings, rival.get().process());
+        }
+        if (Files.copy(output, System.err) == 0) {
+            ServerMain.tell("the broker ended before it was ready.\nSee "
+                    + settings.data().log() + ".");
+        }
+        return child.onExit().join().exitValue() == CommandException.BAD_USAGE
+                ? CommandException.BAD_USAGE
+                : CommandException.FAILED;
+    }
+
+    private int reportRunning(Settings settings, ProcessId broker) throws CommandException, IOException {
+        DataFolder data = settings.data();
+        if (!broker.isOnThisHost()) {
+            throw Occupancy.takenBy(broker, data);
+        }
+        Polling.until(
+                PATIENCE, () -> !broker.isRunning() || ready(data, broker.pid()).isPresent());
+        Heartbeat heartbeat = ready(data, broker.pid())
+                .orElseThrow(() -> CommandException.failed(
+                        "the broker that was starting as " + broker + " did not get ready.\nSee " + data.log() + "."));
+        report(data, heartbeat, true);
+        return 0;
+    }
+
+    private static Optional<Heartbeat> ready(DataFolder data, long pid) throws IOException {
+        Optional<Heartbeat> heartbeat = Heartbeat.read(data)
+                .filter(found ->
+                        found.process().pid() == pid && found.endpoints().isPresent());
+        return heartbeat.isPresent()
+                        && heartbeat.get().process().isOnThisHost()
+                        && heartbeat.get().process().isRunning()
+                ? heartbeat
+                : Optional.empty();
+    }
+
+    private void report(DataFolder data, Heartbeat heartbeat, boolean alreadyRunning) {
+        Report report = Report.of(data, heartbeat);
+        common.report(
+                report.addTo(new JsonObject()).put("alreadyRunning", alreadyRunning),
+                report.text(alreadyRunning ? "already running" : "running"));
+    }
+}
