@@ -25,8 +25,8 @@ public record Connection(Address address, List<String> otherHosts, Digest finger
 
     public static Connection fromJson(JsonObject json) throws MalformedMessageException {
         String token = json.has("token") ? json.text("token").strip() : "";
-        for (char c : token.toCharArray()) {
-            if (c <= ' ' || c > '~') {
+        for (int i = 0; i < token.length(); i++) {
+            if (token.charAt(i) <= ' ' || token.charAt(i) > '~') {
                 throw new MalformedMessageException("\"token\" has a character that no token has");
             }
         }
