@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+import re
 from types import FunctionType, GetSetDescriptorType, MemberDescriptorType
 from typing import TYPE_CHECKING, Any
 
@@ -21,13 +22,15 @@ _BOOKKEEPING = frozenset(
     {"_abc_impl", "_compiled_overloads", "_impl_cache", "_inline_overloads", "_overload_cache", "_is_internal"}
     | {"_StructRefProxy__numba_ctor"}
 )
+_TEMPLATES = (FunctionTemplate, AttributeTemplate)
+_ADDRESS = re.compile(r" at 0x|#[0-9a-f]{8}")
 
 
 def describe_class(describe: Describer, cls: Any) -> object:
     name = f"{cls.__module__}.{cls.__qualname__}"
     if isinstance(cls, JitClassType):
         return describe(cls.class_type)
-    if issubclass(cls, (FunctionTemplate, AttributeTemplate)):
+    if issubclass(cls, _TEMPLATES):
         # Numba's decorators make these classes, so their module says nothing about their content.
         if "key" in vars(cls) or not origins.is_known(cls):
             return describe.graph.refer("template", cls, "", lambda: _template(describe, cls))
@@ -42,11 +45,16 @@ def describe_class(describe: Describer, cls: Any) -> object:
 def _template(describe: Describer, template: Any) -> object:
     describe.graph.current.options = getattr(template, "_jit_options", {})
     members = _members(template)
-    if not isinstance(members.get("key"), (str, type, types.Type)):
-        # The function that it types is known from the edge that led here, and may be impossible to describe.
-        key = members.pop("key", None)
+    key = members.get("key")
+    if not isinstance(key, (str, type, types.Type)):
+        # The function that it types is never run, and may be impossible to describe.
         members["key"] = getattr(key, "__module__", None), getattr(key, "__name__", None)
-    return describe((template.__bases__, members))
+    return describe((template.__bases__, members)), _extensions(describe, key)
+
+
+def _extensions(describe: Describer, target: object) -> object:
+    registered = describe.extensions.of(target)
+    return describe.graph.refer(EXTENSIONS, target, "", lambda: describe(registered))
 
 
 def _class(describe: Describer, cls: Any) -> object:
@@ -58,8 +66,7 @@ def _class(describe: Describer, cls: Any) -> object:
         members = {"fields": cls._fields, "defaults": cls.__new__.__defaults__}, _own_methods(cls)
     else:
         members = {}, _members(cls)
-    extensions = describe.graph.refer(EXTENSIONS, cls, cls.__qualname__, lambda: describe(describe.extensions.of(cls)))
-    return describe((cls.__bases__, members)), extensions
+    return describe((cls.__bases__, members)), _extensions(describe, cls)
 
 
 def _own_methods(cls: type) -> dict[str, Any]:
@@ -84,6 +91,8 @@ def _members(cls: type) -> dict[str, Any]:
 def describe_instance(describe: Describer, value: Any) -> object:
     """Only an object of the user's own class, with all of its state in `__dict__`, can be described."""
     cls: Any = type(value)
+    if isinstance(value, _TEMPLATES):  # Numba makes one for each typing context; the class holds what matters.
+        return describe(cls)
     is_plain = all(
         origins.is_written_in_python(base) and not origins.is_known(base) and not vars(base).get("__slots__")
         for base in cls.__mro__[:-1]
@@ -106,6 +115,7 @@ def describe_numba_type(describe: Describer, numba_type: Any) -> object:
 
 def _type_parts(numba_type: Any) -> object:
     if not origins.is_known(type(numba_type)):
+        _require_no_address(numba_type.name)
         return {name: part for name, part in sorted(vars(numba_type).items()) if name != "_code"}
     if isinstance(numba_type, types.Dispatcher):
         return numba_type.dispatcher
@@ -121,6 +131,12 @@ def _type_parts(numba_type: Any) -> object:
         return numba_type.key_type, numba_type.value_type, numba_type.initial_value
     if type(numba_type) is types.FunctionType:
         return numba_type.signature
-    if isinstance(numba_type.key, str) and " at 0x" in numba_type.key:
-        raise UncacheableError(f"its type {numba_type} differs in every process")
+    if isinstance(numba_type.key, str):
+        _require_no_address(numba_type.key)
+        return numba_type.key, getattr(numba_type, "key_type", None)  # A typed set's name hides its items' fields.
     return numba_type.key
+
+
+def _require_no_address(name: str) -> None:
+    if _ADDRESS.search(name):
+        raise UncacheableError(f"its type {name} differs in every process")

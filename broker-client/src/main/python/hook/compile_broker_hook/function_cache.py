@@ -31,7 +31,7 @@ class FunctionCache:
         self._context = context
         self._owner = owner
         self._function = callables.function_of(owner)
-        self._is_requested = False
+        self.is_requested = False
         # An @overload's implementation is cached as a part of its callers.
         self._is_opted_in = context.cache_all and not callables.options_of(owner).get("no_cpython_wrapper")
         self._compiling: dict[str, _Attempt] = {}
@@ -44,13 +44,13 @@ class FunctionCache:
 
     @property
     def _is_enabled(self) -> bool:
-        return self._is_requested or self._is_opted_in
+        return self.is_requested or self._is_opted_in
 
     def enable(self) -> None:
-        self._is_requested = True
+        self.is_requested = True
 
     def disable(self) -> None:
-        self._is_requested = self._is_opted_in = False
+        self.is_requested = self._is_opted_in = False
 
     def flush(self) -> None:
         """For `recompile()`. The entries stay, since each is still right for its key."""
@@ -68,7 +68,7 @@ class FunctionCache:
         except Exception as error:
             if str(signature) not in self._compiling:  # The ledger will miss this overload.
                 self._context.may_save = False
-            self._context.report_uncached(self._function, error, self._is_requested)
+            self._context.report_uncached(self._function, error, self.is_requested)
             return None
 
     def _find(self, key: Key, target_context: Any) -> Any:
@@ -122,7 +122,7 @@ class FunctionCache:
             if attempt is not None:
                 self._finish(attempt, signature, result)
         except Exception as error:
-            self._context.report_uncached(self._function, error, self._is_requested)
+            self._context.report_uncached(self._function, error, self.is_requested)
 
     def _finish(self, attempt: _Attempt, signature: Any, result: Any) -> None:
         key = attempt.key
@@ -145,7 +145,7 @@ class FunctionCache:
         ]
         content = result, links, loops.added_since(attempt.loops_before, key.graph)
         self._unsaved[key.overload.name] = attempt._replace(content=content)
-        if self._is_enabled and (self._is_requested or not result.objectmode):
+        if self._is_enabled and (self.is_requested or not result.objectmode):
             self._save(key.overload.name)
             self._save_callees(key, linked)
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-EXTENSIONS = "extensions"  # The kind of node that holds what is registered for a class.
+EXTENSIONS = "extensions"  # The kind of node that holds what is registered for a class or a function.
 
 
 class UncacheableError(Exception):
@@ -23,6 +23,7 @@ def digest(description: object) -> str:
 @dataclass(eq=False)
 class Node:
     subject: Any
+    kind: str
     label: str  # Names the same subject in another process that has the same graph.
     content: str = ""
     children: list[Node] = field(default_factory=list)
@@ -34,7 +35,7 @@ class Node:
         positions = {self: 0}
         for node in order:
             for child in node.children:
-                if child not in positions and child.label.partition(" ")[0] != without_kind:
+                if child not in positions and child.kind != without_kind:
                     positions[child] = len(order)
                     order.append(child)
         return digest([(node.content, [positions.get(child) for child in node.children]) for node in order])
@@ -44,14 +45,14 @@ class Graph:
     def __init__(self) -> None:
         self.nodes: list[Node] = []
         self.obstacle: str | None = None  # Why the fingerprint cannot be trusted.
-        self.current = Node(None, "")
+        self.current = Node(None, "", "")
         self._by_subject: dict[tuple[str, int], Node] = {}
         self._labels: Counter[str] = Counter()
         self._undescribed: deque[tuple[Node, Callable[[], object]]] = deque()
 
     def explore(self, describe: Callable[[], object]) -> Node:
         """Returns a node for what `describe` describes, having described all that it refers to."""
-        start = Node(None, "")
+        start = Node(None, "", "")
         self._undescribed.append((start, describe))
         while self._undescribed:
             self.current, describe = self._undescribed.popleft()
@@ -69,7 +70,7 @@ class Graph:
         if node is None:
             label = f"{kind} {name}"
             self._labels[label] += 1
-            node = self._by_subject[kind, id(subject)] = Node(subject, f"{label} {self._labels[label]}")
+            node = self._by_subject[kind, id(subject)] = Node(subject, kind, f"{label} {self._labels[label]}")
             self.nodes.append(node)
             self._undescribed.append((node, lambda: (label, describe())))
         children = self.current.children

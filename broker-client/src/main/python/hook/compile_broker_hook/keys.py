@@ -14,7 +14,7 @@ from numba.np.ufunc.gufunc import GUFunc
 
 from . import callables, origins, settings, store
 from .extensions import Extensions
-from .graph import Graph, Node, digest
+from .graph import EXTENSIONS, Graph, Node, digest
 from .ledger import Ledger, Overload, possible_options
 from .settings import Inherited
 from .values import Describer
@@ -100,6 +100,8 @@ class Keys:
         # The function's own other overloads count only if it calls itself.
         for node, options in possible_options([*function.children, *others], inherited).items():
             subject = node.subject
+            if node.kind == EXTENSIONS:
+                continue
             if self._ledger.is_stale_template(node):
                 graph.obstacle = graph.obstacle or "an overload that it uses was compiled before a global changed"
             if isinstance(subject, (DUFunc, GUFunc)):

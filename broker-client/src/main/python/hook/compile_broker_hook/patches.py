@@ -38,6 +38,8 @@ def install(cache: str, project: str, activity: Activity, cache_all: bool) -> No
     _replace_cache(context, UFuncDispatcher, "cache")
     _pass_ufunc_options()
     _replace_wrapper_cache(context)
+    if cache_all:
+        _keep_inspection_working()
     _silence_stock_caches()
     _report_compilations(activity)
 
@@ -99,6 +101,25 @@ def _replace_wrapper_cache(context: Context) -> None:
         # No other process can have the symbol of a kernel that has no entry.
         if not is_parfors and cres.library in context.stored_libraries:
             wrapper.cache = WrapperCache(context, wrapper)
+
+
+def _keep_inspection_working() -> None:
+    """Numba cannot inspect code from a cache. A function that never asked for one answers through a fresh twin."""
+
+    def inspect(original: Any, owner: Any, *args: Any, **kwargs: Any) -> Any:
+        cache = owner._cache
+        is_loaded = any(result.metadata is None for result in owner.overloads.values())
+        if not (is_loaded and isinstance(cache, FunctionCache) and not cache.is_requested):
+            return original(owner, *args, **kwargs)
+        twin = type(owner)(owner.py_func, owner.locals, owner.targetoptions, owner._compiler.pipeline_class)
+        twin._cache = caching.NullCache()
+        for result in owner.overloads.values():
+            twin.compile(result.signature)
+        return original(twin, *args, **kwargs)
+
+    for name in dir(Dispatcher):
+        if name.startswith("inspect_") or name in ("get_annotation_info", "get_metadata", "parallel_diagnostics"):
+            _around(Dispatcher, name)(inspect)
 
 
 def _silence_stock_caches() -> None:

@@ -13,7 +13,7 @@ from numba.cloudpickle import cloudpickle
 from numba.core.serialize import NumbaPickler
 from numba.np.ufunc import parallel
 
-from .graph import Graph, UncacheableError
+from .graph import EXTENSIONS, Graph, UncacheableError
 
 # Numba defines these only when it starts its threads, which compiling does and loading does not always do.
 _THREAD_SYMBOLS = ("numba_parallel_for", "do_scheduling", "num_threads", "thread_id", "chunksize", "sched")
@@ -28,7 +28,7 @@ def require_portable(result: Any) -> None:
     """Refuses a compile result that would not work, or never hit, in another process."""
     library = result.library
     if library.has_dynamic_globals:
-        raise UncacheableError("its code holds an address, such as a ctypes pointer, a large array or a function value")
+        raise UncacheableError("its code holds an address, as for ctypes, a function as a value or get_num_threads()")
     if result.lifted:
         raise UncacheableError("it uses lifted code")
     if any(variable.name.startswith(".numba.unresolved$") for variable in library._final_module.global_variables):
@@ -46,7 +46,7 @@ def require_portable_source(function: Any, result: Any) -> None:
 
 def dump(content: object, library: Any, graph: Graph) -> bytes:
     """Functions and classes of the graph are saved as labels, so that the loader gets its own and not copies."""
-    labels = {id(node.subject): node.label for node in graph.nodes}
+    labels = {id(node.subject): node.label for node in graph.nodes if node.kind != EXTENSIONS}
     module = library._final_module
     declared = [value.name for value in (*module.functions, *module.global_variables) if value.is_declaration]
     needs = Needs(
