@@ -1,0 +1,148 @@
+"""Code that a function reaches through Numba's extension API. Every case's result depends on SWEEP."""
+
+import operator
+
+import numpy as np
+from harness import CACHE, N, run
+from numba import extending, int64, njit, types
+from numba.experimental import jitclass, structref
+
+
+def case_overload():
+    def stub():
+        raise NotImplementedError(open)
+
+    @extending.overload(stub)
+    def _():
+        return lambda: N
+
+    @njit(cache=CACHE)
+    def subject():
+        return stub()
+
+    return subject()
+
+
+def case_overload_of_numpy():
+    @extending.overload(np.einsum_path)
+    def _(x):
+        return lambda x: N
+
+    @njit(cache=CACHE)
+    def subject():
+        return np.einsum_path(1)
+
+    return subject()
+
+
+def case_overload_of_an_operator():
+    @extending.overload(operator.matmul)
+    def _(a, b):
+        return (lambda a, b: N) if isinstance(a, types.Integer) else None
+
+    @njit(cache=CACHE)
+    def subject(a):
+        return a @ a
+
+    return subject(1)
+
+
+def case_overload_method():
+    @extending.overload_method(types.Integer, "swept")
+    def _(x):
+        return lambda x: N
+
+    @njit(cache=CACHE)
+    def subject(x):
+        return x.swept()
+
+    return subject(1)
+
+
+def case_overload_attribute():
+    @extending.overload_attribute(types.Integer, "swept")
+    def _(x):
+        return lambda x: N
+
+    @njit(cache=CACHE)
+    def subject(x):
+        return x.swept
+
+    return subject(1)
+
+
+def case_register_jitable():
+    callee = extending.register_jitable(lambda: N)
+
+    @njit(cache=CACHE)
+    def subject():
+        return callee()
+
+    return subject()
+
+
+def case_intrinsic():
+    @extending.intrinsic
+    def callee(typing_context):
+        return int64(), lambda context, builder, signature, arguments: context.get_constant(int64, N)
+
+    @njit(cache=CACHE)
+    def subject():
+        return callee()
+
+    return subject()
+
+
+def case_lower_builtin():
+    def stub():
+        pass
+
+    extending.type_callable(stub)(lambda context: lambda: int64)
+    extending.lower_builtin(stub)(lambda context, builder, signature, arguments: context.get_constant(int64, N))
+
+    @njit(cache=CACHE)
+    def subject():
+        return stub()
+
+    return subject()
+
+
+def case_jitclass():
+    @jitclass([("value", int64)])
+    class Box:
+        def __init__(self, value):
+            self.value = value
+
+        def scaled(self):
+            return self.value * N
+
+    @njit(cache=CACHE)
+    def subject(box):
+        return box.scaled() + Box(1).scaled()
+
+    return subject(Box(3))
+
+
+def case_structref():
+    @structref.register
+    class PairType(types.StructRef):
+        pass
+
+    class Pair(structref.StructRefProxy):
+        pass
+
+    structref.define_proxy(Pair, PairType, ["value"])
+
+    @extending.overload_method(PairType, "scaled")
+    def _(pair):
+        return lambda pair: pair.value * N
+
+    @njit(cache=CACHE)
+    def subject(pair):
+        return pair.scaled(), Pair(pair.value)
+
+    scaled, pair = subject(Pair(3))
+    return scaled, type(pair) is Pair, subject(pair)[0]
+
+
+run(globals(), isolated=True)

@@ -1,0 +1,5 @@
+from numba import njit
+
+
+def multiplier(factor):
+    return njit(lambda x: x * factor, cache=True)

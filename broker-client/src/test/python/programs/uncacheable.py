@@ -1,0 +1,96 @@
+"""What cannot be fingerprinted or moved to another process. Every case's result depends on SWEEP."""
+
+import ctypes
+import os
+
+import numba
+import numpy as np
+from harness import CACHE, N, run
+from numba import extending, njit
+
+LARGE = np.full(200_000, N)
+VALUE = 1
+
+
+def case_large_array():
+    @njit(cache=CACHE)
+    def subject():
+        return LARGE[0]
+
+    return subject()
+
+
+def case_ctypes_function():
+    callback = ctypes.CFUNCTYPE(ctypes.c_int)(lambda: N)
+
+    @njit(cache=CACHE)
+    def subject():
+        return callback()
+
+    return subject()
+
+
+def case_cfunc_callee():
+    callee = numba.cfunc("i8()")(lambda: N)
+
+    @njit(cache=CACHE)
+    def subject():
+        return callee()
+
+    return subject()
+
+
+def case_overload_that_reads_the_environment():
+    def stub():
+        pass
+
+    @extending.overload(stub)
+    def _():
+        value = int(os.getenv("SWEEP"))
+        return lambda: value
+
+    @njit(cache=CACHE)
+    def subject():
+        return stub()
+
+    return subject()
+
+
+def case_overload_compiled_with_an_older_global():
+    global VALUE
+    VALUE = N
+    callee = extending.register_jitable(lambda: VALUE)
+    njit(lambda: callee())()
+    VALUE = 5
+
+    @njit(cache=CACHE)
+    def subject():
+        return callee()
+
+    return subject()
+
+
+def case_objmode():
+    seen = []
+
+    def note():
+        seen.append(N)
+
+    @njit(cache=CACHE)
+    def subject():
+        with numba.objmode():
+            note()
+
+    subject()
+    return seen
+
+
+def case_generator():
+    @njit(cache=CACHE)
+    def subject():
+        yield N
+
+    return njit(lambda: next(subject()))()
+
+
+run(globals())
