@@ -33,9 +33,6 @@ final class Cpuinfo {
             if (cpu == null) {
                 continue;
             }
-            if (cpu.features().isEmpty()) {
-                throw notCpuinfo(file, "a processor lists no instruction-set feature");
-            }
             if (common != null && common.family() != cpu.family()) {
                 throw notCpuinfo(
                         file,
@@ -50,6 +47,9 @@ final class Cpuinfo {
                     "it has no line 'flags' (x86_64), 'Features' (aarch64), 'cpu : POWER...' (ppc64le)"
                             + " or 'isa : rv64...' (riscv64)");
         }
+        if (common.features().isEmpty()) {
+            throw notCpuinfo(file, "it lists no instruction-set feature that every processor has");
+        }
         return common;
     }
 
@@ -59,9 +59,10 @@ final class Cpuinfo {
             String vendor = fields.getOrDefault("vendor_id", "");
             return Optional.of(new Cpu(Family.X86_64, vendor, "", X86Features.among(Words.of(flags))));
         }
-        String capabilities = fields.get("Features");
-        if (capabilities != null) {
-            Set<String> features = ArmFeatures.among(Words.of(capabilities));
+        List<String> capabilities = Words.of(fields.getOrDefault("Features", ""));
+        // 32-bit Arm has a line of the same name, and only it has Thumb.
+        if (fields.containsKey("Features") && !capabilities.contains("thumb")) {
+            Set<String> features = ArmFeatures.among(capabilities);
             String implementer = fields.getOrDefault("CPU implementer", "");
             return Optional.of(new Cpu(Family.AARCH64, implementer, fields.getOrDefault("CPU part", ""), features));
         }
@@ -126,6 +127,6 @@ final class Cpuinfo {
     }
 
     private static IOException notCpuinfo(Path file, String cause) {
-        return new IOException(file + " is not the text of /proc/cpuinfo: " + cause);
+        return new IOException(file + " is not the /proc/cpuinfo of a supported CPU: " + cause);
     }
 }
