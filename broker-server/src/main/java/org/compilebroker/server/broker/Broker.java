@@ -1,5 +1,7 @@
 package org.compilebroker.server.broker;
 
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -136,6 +138,10 @@ public final class Broker {
 
     /** Drops the artifact if it is damaged. Damage makes every node ask at once, so they share one check. */
     public CompletableFuture<Void> check(ArtifactId id) {
+        if (store.find(id).isEmpty()) {
+            // Taking a turn for nothing could hold the rebuild's commit behind another artifact's check.
+            return completedFuture(null);
+        }
         synchronized (checks) {
             checks.values().removeIf(CompletableFuture::isDone);
             return checks.computeIfAbsent(id, unused -> turns.take(id, workers.checks(), () -> dropIfDamaged(id)))

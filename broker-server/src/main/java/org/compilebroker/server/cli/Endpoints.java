@@ -1,20 +1,30 @@
 package org.compilebroker.server.cli;
 
+import java.util.List;
 import org.compilebroker.client.protocol.Address;
+import org.compilebroker.client.protocol.Connection;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.protocol.MalformedMessageException;
 import org.compilebroker.key.Digest;
+import org.compilebroker.server.auth.Token;
 
 /**
  * Where a broker that is ready can be reached.
  *
  * @param localAdminUrl the admin listener as seen from its own host, which needs no name to resolve
  */
-record Endpoints(Address address, Digest fingerprint, String adminUrl, String localAdminUrl, String connectionFile) {
+record Endpoints(
+        Address address,
+        List<String> otherHosts,
+        Digest fingerprint,
+        String adminUrl,
+        String localAdminUrl,
+        String connectionFile) {
     static Endpoints fromJson(JsonObject json) throws MalformedMessageException {
         try {
             return new Endpoints(
                     Address.parse(json.text("address")),
+                    json.list("otherHosts", String.class),
                     json.digest("fingerprint"),
                     json.text("adminUrl"),
                     json.text("localAdminUrl"),
@@ -24,9 +34,14 @@ record Endpoints(Address address, Digest fingerprint, String adminUrl, String lo
         }
     }
 
+    Connection connectionWith(Token token) {
+        return new Connection(address, otherHosts, fingerprint, token.reveal());
+    }
+
     JsonObject toJson() {
         return new JsonObject()
                 .put("address", address.toString())
+                .put("otherHosts", otherHosts)
                 .put("fingerprint", fingerprint.toString())
                 .put("adminUrl", adminUrl)
                 .put("localAdminUrl", localAdminUrl)

@@ -11,7 +11,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
-import org.compilebroker.client.protocol.Connection;
 import org.compilebroker.server.admin.AdminRoutes;
 import org.compilebroker.server.auth.Authenticator;
 import org.compilebroker.server.auth.Identity;
@@ -51,15 +50,10 @@ final class Server implements AutoCloseable {
         settings.connectionFile().checkReplaceableBy(data);
         Identity identity = data.identityOrNew();
         Broker broker = startBroker(RocksStore.open(data.store()), settings.terms());
-        Endpoints endpoints = listen(settings, identity, broker);
-        Connection connection = new Connection(
-                endpoints.address(),
-                settings.clients().otherHosts(),
-                identity.fingerprint(),
-                identity.ownerToken().reveal());
         // Again, because opening a store takes long enough for another broker to start.
         settings.connectionFile().checkReplaceableBy(data);
-        settings.connectionFile().write(connection, data);
+        Endpoints endpoints = listen(settings, identity, broker);
+        settings.connectionFile().write(endpoints.connectionWith(identity.ownerToken()), data);
         occupancy.announce(endpoints);
         LOG.info("Serving {} at {}, and its admin at {}", data, endpoints.address(), endpoints.adminUrl());
         return endpoints;
@@ -94,6 +88,7 @@ final class Server implements AutoCloseable {
         String scheme = adminTls ? "https://" : "http://";
         return new Endpoints(
                 settings.clients().publicAddress(port),
+                settings.clients().otherHosts(),
                 identity.fingerprint(),
                 scheme + settings.admin().publicAddress(adminPort),
                 scheme + settings.admin().localAddress(adminPort),

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileSystemException;
+import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.time.Duration;
 import java.util.Properties;
@@ -75,6 +76,10 @@ public final class ServerMain {
         if (failure instanceof FileSystemException fault) {
             tell("cannot use " + fault.getFile() + ": " + reasonFor(fault) + ".\nCheck --data and "
                     + Connection.VARIABLE + ".");
+            return CommandException.BAD_USAGE;
+        }
+        if (failure instanceof InvalidPathException fault) {
+            tell("cannot spell '" + fault.getInput() + "' in this locale.\nSet LC_ALL to a UTF-8 locale.");
             return CommandException.BAD_USAGE;
         }
         if (failure instanceof IOException) {

@@ -14,6 +14,7 @@ import java.util.concurrent.Callable;
 import org.compilebroker.client.protocol.Connection;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.protocol.Units;
+import org.compilebroker.server.auth.Token;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 
@@ -111,6 +112,10 @@ final class StartCommand implements Callable<Integer> {
         Heartbeat heartbeat = ready(data, broker.pid())
                 .orElseThrow(() -> CommandException.failed(
                         "the broker that was starting as " + broker + " did not get ready.\nSee " + data.log() + "."));
+        if (Files.notExists(settings.connectionFile().path())) {
+            Token token = data.identity().ownerToken();
+            settings.connectionFile().write(heartbeat.endpoints().orElseThrow().connectionWith(token), data);
+        }
         report(data, heartbeat, true);
         return 0;
     }

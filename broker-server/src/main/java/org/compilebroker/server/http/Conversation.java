@@ -19,13 +19,10 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.Queue;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import org.compilebroker.client.protocol.MalformedMessageException;
 import org.compilebroker.client.protocol.Problem;
-import org.compilebroker.server.store.StoreException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -165,7 +162,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
             handled = exchange;
             phase = Phase.WORKING;
             handle(current)
-                    .exceptionally(Conversation::replyTo)
+                    .exceptionally(Reply::ofFailure)
                     .thenAcceptAsync(reply -> send(reply, exchange::end), channel.eventLoop());
         }
     }
@@ -176,22 +173,6 @@ final class Conversation extends ChannelInboundHandlerAdapter {
         } catch (MalformedMessageException | RuntimeException e) {
             return CompletableFuture.failedFuture(e);
         }
-    }
-
-    private static Reply replyTo(Throwable failure) {
-        Throwable cause =
-                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
-        if (cause instanceof MalformedMessageException) {
-            return Reply.of(Problem.Code.BAD_REQUEST, "the body is refused: " + cause.getMessage());
-        }
-        if (cause instanceof StoreException) {
-            LOG.error("The store refused a write: {}", cause.getMessage());
-            return Reply.of(Problem.Code.NO_SPACE, "the broker cannot write to its store; its disk may be full");
-        }
-        if (!(cause instanceof CancellationException)) {
-            LOG.error("A request failed", cause);
-        }
-        return Reply.of(Problem.Code.INTERNAL, "the broker failed; its log has the cause");
     }
 
     private void send(Reply reply, Runnable whenSent) {

@@ -7,11 +7,18 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletionException;
 import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.MalformedMessageException;
 import org.compilebroker.client.protocol.Problem;
+import org.compilebroker.server.store.StoreException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A whole response. */
 public record Reply(int status, String contentType, byte[] body) {
+    private static final Logger LOG = LoggerFactory.getLogger(Reply.class);
     private static final int OK = 200;
     private static final String JSON = "application/json";
 
@@ -31,6 +38,22 @@ public record Reply(int status, String contentType, byte[] body) {
 
     static Reply of(Problem.Code code, String message) {
         return of(new Problem(code, message));
+    }
+
+    static Reply ofFailure(Throwable failure) {
+        Throwable cause =
+                failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
+        if (cause instanceof MalformedMessageException) {
+            return of(Problem.Code.BAD_REQUEST, "the body is refused: " + cause.getMessage());
+        }
+        if (cause instanceof StoreException) {
+            LOG.error("The store refused a write: {}", cause.getMessage());
+            return of(Problem.Code.NO_SPACE, "the broker cannot write to its store; its disk may be full");
+        }
+        if (!(cause instanceof CancellationException)) {
+            LOG.error("A request failed", cause);
+        }
+        return of(Problem.Code.INTERNAL, "the broker failed; its log has the cause");
     }
 
     FullHttpResponse toResponse(boolean keepAlive) {
