@@ -1,0 +1,188 @@
+package org.compilebroker.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.BufferedInputStream;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import javax.net.ssl.SSLSocket;
+import org.compilebroker.client.artifact.Chunk;
+import org.compilebroker.client.artifact.Manifest;
+import org.compilebroker.client.protocol.ArtifactRef;
+import org.compilebroker.client.protocol.Claim;
+import org.compilebroker.client.protocol.ClaimRequest;
+import org.compilebroker.client.protocol.Claimant;
+import org.compilebroker.client.protocol.Connection;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.Lease;
+import org.compilebroker.client.protocol.Offer;
+import org.compilebroker.client.protocol.Problem;
+import org.compilebroker.client.protocol.Routes;
+import org.compilebroker.key.Digest;
+import org.compilebroker.key.Key;
+import org.compilebroker.server.auth.PinnedCertificate;
+
+/** One connection to a broker, spoken by hand, so that a test can also say what no real client would. */
+public final class WireClient implements AutoCloseable {
+    private static final int TIMEOUT_MILLIS = 60_000;
+
+    public record Response(int status, byte[] body) {
+        public JsonObject json() throws IOException {
+            return JsonObject.parse(body);
+        }
+
+        public Problem.Code problem() throws IOException {
+            return Problem.fromJson(json()).code();
+        }
+
+        public Response ok() {
+            assertThat(status).as(() -> new String(body, UTF_8)).isEqualTo(200);
+            return this;
+        }
+
+        public ArtifactRef artifact() throws IOException {
+            return ArtifactRef.fromJson(ok().json());
+        }
+    }
+
+    private final SSLSocket socket;
+    private final InputStream in;
+    private final String token;
+
+    public WireClient(Connection connection) throws IOException {
+        token = connection.token();
+        socket = (SSLSocket) PinnedCertificate.sockets(connection.fingerprint())
+                .createSocket(connection.address().host(), connection.address().port());
+        socket.setEnabledCipherSuites(new String[] {"TLS_AES_128_GCM_SHA256"});
+        socket.setSoTimeout(TIMEOUT_MILLIS);
+        socket.setTcpNoDelay(true);
+        socket.startHandshake();
+        in = new BufferedInputStream(socket.getInputStream());
+    }
+
+    public static ClaimRequest request(String node, Duration patience) {
+        return new ClaimRequest(new Claimant(node, node, "7", ""), Offer.BUILD, patience);
+    }
+
+    public String head(String method, String path, long bodyBytes) {
+        return method + " " + path + " HTTP/1.1\r\nAuthorization: Bearer " + token + "\r\nContent-Length: " + bodyBytes
+                + "\r\n\r\n";
+    }
+
+    public void write(String text) throws IOException {
+        write(text.getBytes(UTF_8));
+    }
+
+    public void write(byte[] bytes) throws IOException {
+        socket.getOutputStream().write(bytes);
+    }
+
+    public void send(String method, String path, byte[] body) throws IOException {
+        write(head(method, path, body.length));
+        write(body);
+    }
+
+    public Response receive() throws IOException {
+        int status = Integer.parseInt(readLine().split(" ")[1]);
+        int length = 0;
+        for (String line = readLine(); !line.isEmpty(); line = readLine()) {
+            if (line.toLowerCase(Locale.ROOT).startsWith("content-length:")) {
+                length = Integer.parseInt(line.split(":")[1].strip());
+            }
+        }
+        return new Response(status, in.readNBytes(length));
+    }
+
+    private String readLine() throws IOException {
+        StringBuilder line = new StringBuilder();
+        for (int c = in.read(); c != '\n'; c = in.read()) {
+            if (c < 0) {
+                throw new EOFException("the broker closed the connection");
+            }
+            line.append((char) c);
+        }
+        return line.toString().strip();
+    }
+
+    public Response call(String method, String path, byte[] body) throws IOException {
+        send(method, path, body);
+        return receive();
+    }
+
+    public Response call(String method, String path) throws IOException {
+        return call(method, path, new byte[0]);
+    }
+
+    public Response post(Key key, Routes.Action action, JsonObject body) throws IOException {
+        return call("POST", Routes.action(key, action), body.toBytes());
+    }
+
+    public Claim claim(Key key, String node) throws IOException {
+        return Claim.fromJson(
+                post(key, Routes.Action.CLAIM, request(node, Duration.ZERO).toJson())
+                        .ok()
+                        .json());
+    }
+
+    /** Sends a patient claim, whose answer {@link #receive} reads. */
+    public void park(Key key, String node) throws IOException {
+        send(
+                "POST",
+                Routes.action(key, Routes.Action.CLAIM),
+                request(node, Routes.MAX_POLL).toJson().toBytes());
+    }
+
+    public Lease lease(Key key, String node) throws IOException {
+        return ((Claim.Granted) claim(key, node)).lease();
+    }
+
+    public Response download(Digest chunk) throws IOException {
+        return call("GET", Routes.chunk(chunk));
+    }
+
+    public void upload(List<Chunk> chunks) throws IOException {
+        for (Chunk chunk : chunks) {
+            call("PUT", Routes.chunk(chunk.id()), chunk.stored()).ok();
+        }
+    }
+
+    public Response commit(Key key, Lease lease, Tree tree, boolean mergeable) throws IOException {
+        return post(
+                key,
+                Routes.Action.COMMIT,
+                tree.commit(lease.fencingToken(), mergeable).toJson());
+    }
+
+    public ArtifactRef publish(Key key, Tree tree, boolean mergeable) throws IOException {
+        Lease lease = lease(key, "publisher");
+        upload(tree.chunks());
+        return commit(key, lease, tree, mergeable).artifact();
+    }
+
+    public Response extend(Key key, Tree tree) throws IOException {
+        upload(tree.chunks());
+        return post(
+                key,
+                Routes.Action.EXTEND,
+                new JsonObject().put("manifest", tree.id().toString()));
+    }
+
+    public Manifest manifest(ArtifactRef artifact) throws IOException {
+        return Manifest.fromChunk(Chunk.verified(
+                artifact.manifest(), download(artifact.manifest()).ok().body()));
+    }
+
+    public List<JsonObject> list() throws IOException {
+        return call("GET", Routes.KEYS).ok().json().list("artifacts", JsonObject.class);
+    }
+
+    @Override
+    public void close() throws IOException {
+        socket.close();
+    }
+}

@@ -1,0 +1,96 @@
+package org.compilebroker.server.broker;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.stream.Stream;
+import org.compilebroker.client.artifact.Chunk;
+import org.compilebroker.key.Digest;
+import org.compilebroker.key.Section;
+import org.compilebroker.server.store.Artifact;
+import org.compilebroker.server.store.ArtifactId;
+import org.compilebroker.server.store.Namespace;
+import org.compilebroker.server.store.Store;
+import org.compilebroker.server.store.StoreException;
+
+/** A store that outlives the brokers which open it, and lets a test act in the middle of a commit. */
+final class MemoryStore implements Store {
+    /** Called with the artifact that is being created. */
+    interface Witness {
+        default void writing(Artifact artifact) throws StoreException {}
+
+        default void written(Artifact artifact) {}
+    }
+
+    private final Map<ArtifactId, Artifact> artifacts = new HashMap<>();
+    private final Map<List<Object>, byte[]> chunks = new HashMap<>();
+    private final Witness witness;
+    private long epoch = 1;
+    private int chunkReads;
+
+    MemoryStore(Witness witness) {
+        this.witness = witness;
+    }
+
+    void reopen() {
+        epoch++;
+    }
+
+    int chunkReads() {
+        return chunkReads;
+    }
+
+    @Override
+    public long epoch() {
+        return epoch;
+    }
+
+    @Override
+    public Optional<Artifact> find(ArtifactId id) {
+        return Optional.ofNullable(artifacts.get(id));
+    }
+
+    @Override
+    public Stream<Artifact> artifacts() {
+        return artifacts.values().stream();
+    }
+
+    @Override
+    public void putChunk(Namespace namespace, Chunk chunk) {
+        chunks.put(List.of(namespace, chunk.id()), chunk.stored());
+    }
+
+    @Override
+    public OptionalInt chunkSize(Namespace namespace, Digest id) {
+        return Stream.ofNullable(chunks.get(List.of(namespace, id)))
+                .mapToInt(stored -> stored.length)
+                .findAny();
+    }
+
+    @Override
+    public Optional<byte[]> readChunk(Namespace namespace, Digest id) {
+        chunkReads++;
+        return Optional.ofNullable(chunks.get(List.of(namespace, id)));
+    }
+
+    @Override
+    public boolean create(Artifact artifact, List<Digest> uploads, Map<String, Section> parts) throws StoreException {
+        witness.writing(artifact);
+        artifacts.put(artifact.id(), artifact);
+        witness.written(artifact);
+        return true;
+    }
+
+    @Override
+    public boolean update(Artifact artifact, List<Digest> uploads) {
+        artifacts.put(artifact.id(), artifact);
+        return true;
+    }
+
+    @Override
+    public boolean remove(ArtifactId id) {
+        return artifacts.remove(id) != null;
+    }
+}

@@ -1,0 +1,102 @@
+package org.compilebroker.server.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.compilebroker.client.protocol.Connection;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.server.WireClient;
+
+/** The built {@code broker-server}, with a home of its own. */
+final class Installation implements AutoCloseable {
+    private static final Path COMMAND = Path.of(System.getProperty("compilebroker.home"), "bin", "broker-server");
+
+    record Result(int status, String out, String err) {
+        JsonObject json() throws IOException {
+            assertThat(status).as(err).isZero();
+            return JsonObject.parse(out.getBytes(UTF_8));
+        }
+    }
+
+    final Path home;
+    final DataFolder data;
+    final Path connectionFile;
+    final Map<String, String> variables = new HashMap<>();
+
+    private final List<ProcessHandle> started = new ArrayList<>();
+
+    Installation(Path home) {
+        this.home = home;
+        data = new DataFolder(home.resolve(".local/state/compile-broker"));
+        connectionFile = home.resolve("connection.json");
+        variables.put("HOME", home.toString());
+        variables.put(Connection.VARIABLE, connectionFile.toString());
+    }
+
+    Process spawn(String... arguments) throws IOException {
+        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(COMMAND.toString()), Stream.of(arguments))
+                .toList());
+        builder.environment().putAll(variables);
+        Process process = builder.directory(home.toFile()).start();
+        started.add(process.toHandle());
+        return process;
+    }
+
+    /** Reads both pipes to their ends, so a broker that kept one open would hang it. */
+    Result finish(Process process) throws IOException {
+        String out = new String(process.getInputStream().readAllBytes(), UTF_8);
+        String err = new String(process.getErrorStream().readAllBytes(), UTF_8);
+        Result result = new Result(process.onExit().join().exitValue(), out, err);
+        if (out.contains("\"alreadyRunning\":false")) {
+            ProcessHandle.of(result.json().count("pid")).ifPresent(started::add);
+        }
+        assertThat(err).doesNotContain("\tat ");
+        return result;
+    }
+
+    Result run(String... arguments) throws IOException {
+        return finish(spawn(arguments));
+    }
+
+    Process spawnStart(String... options) throws IOException {
+        return spawn(Stream.concat(Stream.of("start", "--json", "--listen", "127.0.0.1:0"), Stream.of(options))
+                .toArray(String[]::new));
+    }
+
+    Result start(String... options) throws IOException {
+        return finish(spawnStart(options));
+    }
+
+    /** As {@code kill -9}. */
+    void kill() throws IOException {
+        ProcessId broker = Heartbeat.read(data).orElseThrow().process();
+        ProcessHandle.of(broker.pid()).orElseThrow().destroyForcibly();
+        await().until(() -> !broker.isRunning());
+    }
+
+    Connection connection() throws IOException {
+        return Connection.fromJson(JsonObject.parse(Files.readAllBytes(connectionFile)));
+    }
+
+    WireClient client() throws IOException {
+        return new WireClient(connection());
+    }
+
+    @Override
+    public void close() {
+        started.forEach(ProcessHandle::destroyForcibly);
+        // A process that is ending has no command, whether or not its parent has collected it.
+        await().until(() -> started.stream()
+                .noneMatch(
+                        process -> process.isAlive() && process.info().command().isPresent()));
+    }
+}

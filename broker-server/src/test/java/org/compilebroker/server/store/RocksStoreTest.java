@@ -1,0 +1,164 @@
+package org.compilebroker.server.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.compilebroker.client.artifact.Chunk;
+import org.compilebroker.client.artifact.Manifest;
+import org.compilebroker.client.protocol.ArtifactRef;
+import org.compilebroker.key.Digest;
+import org.compilebroker.server.Tree;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RocksStoreTest {
+    private static final Namespace OWNER = Namespace.OWNER;
+    private static final ArtifactId FIRST = new ArtifactId(OWNER, Tree.key("first"));
+    private static final ArtifactId SECOND = new ArtifactId(OWNER, Tree.key("second"));
+    private static final Digest SHARED = Tree.of("shared").contents().get(0).id();
+
+    @TempDir
+    Path folder;
+
+    private RocksStore store;
+
+    @BeforeEach
+    void open() throws IOException {
+        store = RocksStore.open(folder);
+    }
+
+    @AfterEach
+    void close() {
+        store.close();
+    }
+
+    @Test
+    void anArtifactAndItsChunksOutliveTheProcessAndTheEpochGrows() throws IOException {
+        Tree tree = Tree.of("a", "b");
+        publish(FIRST, tree);
+        long epoch = store.epoch();
+
+        reopen();
+
+        assertThat(store.epoch()).isGreaterThan(epoch);
+        assertThat(store.artifacts()).containsExactly(artifact(FIRST, tree));
+        for (Chunk chunk : tree.chunks()) {
+            assertThat(store.readChunk(OWNER, chunk.id()).orElseThrow()).isEqualTo(chunk.stored());
+            assertThat(store.chunkSize(OWNER, chunk.id())).hasValue(chunk.stored().length);
+        }
+    }
+
+    @Test
+    void anArtifactWithoutItsChunksIsNotCreated() throws IOException {
+        assertThat(create(FIRST, Tree.of("a"))).isFalse();
+        assertThat(store.find(FIRST)).isEmpty();
+    }
+
+    @Test
+    void aChunkGoesWithTheLastArtifactThatHoldsIt() throws IOException {
+        Tree first = Tree.of("own", "shared");
+        publish(FIRST, first);
+        publish(SECOND, Tree.of("shared"));
+
+        assertThat(store.remove(FIRST)).isTrue();
+        assertThat(store.readChunk(OWNER, first.contents().get(0).id())).isEmpty();
+        assertThat(store.readChunk(OWNER, SHARED)).isPresent();
+
+        assertThat(store.remove(SECOND)).isTrue();
+        assertThat(store.readChunk(OWNER, SHARED)).isEmpty();
+        assertThat(store.remove(SECOND)).isFalse();
+    }
+
+    @Test
+    void aRemovalSparesTheUploadsOfACommitThatIsUnderWay() throws IOException {
+        Tree tree = Tree.of("shared");
+        upload(tree);
+        publish(FIRST, tree);
+
+        store.remove(FIRST);
+
+        assertThat(create(SECOND, tree)).isTrue();
+        assertThat(store.readChunk(OWNER, SHARED)).isPresent();
+    }
+
+    @Test
+    void aRemovalGivesTheBlobFilesBack() throws IOException {
+        publish(FIRST, new Tree(Manifest.EMPTY, List.of(Tree.noise(1, Chunk.TARGET_BYTES))));
+        reopen();
+        assertThat(blobFiles()).isNotEmpty();
+
+        store.remove(FIRST);
+
+        await().until(() -> blobFiles().isEmpty());
+    }
+
+    @Test
+    void aFlippedBitMakesAChunkUnreadableUntilItIsUploadedAgain() throws IOException {
+        Chunk chunk = Tree.noise(1, Chunk.TARGET_BYTES);
+        store.putChunk(OWNER, chunk);
+        reopen();
+        store.close();
+        Path blob = blobFiles().get(0);
+        byte[] bytes = Files.readAllBytes(blob);
+        bytes[bytes.length / 2] ^= 1;
+        Files.write(blob, bytes);
+        open();
+
+        assertThat(store.readChunk(OWNER, chunk.id())).isEmpty();
+        store.putChunk(OWNER, chunk);
+        assertThat(store.readChunk(OWNER, chunk.id()).orElseThrow()).isEqualTo(chunk.stored());
+    }
+
+    @Test
+    void noUnpackedLibraryIsLeftBehind() throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            assertThat(files)
+                    .allMatch(Files::isRegularFile)
+                    .noneMatch(file -> file.toString().endsWith(".so"));
+        }
+    }
+
+    private void reopen() throws IOException {
+        store.close();
+        open();
+    }
+
+    private List<Path> blobFiles() throws IOException {
+        try (Stream<Path> files = Files.list(folder)) {
+            return files.filter(file -> file.toString().endsWith(".blob")).toList();
+        }
+    }
+
+    private void publish(ArtifactId id, Tree tree) throws IOException {
+        upload(tree);
+        assertThat(create(id, tree)).isTrue();
+    }
+
+    private void upload(Tree tree) throws IOException {
+        for (Chunk chunk : tree.chunks()) {
+            store.putChunk(OWNER, chunk);
+        }
+    }
+
+    private boolean create(ArtifactId id, Tree tree) throws IOException {
+        return store.create(
+                artifact(id, tree), tree.chunks().stream().map(Chunk::id).toList(), Map.of());
+    }
+
+    private static Artifact artifact(ArtifactId id, Tree tree) {
+        return new Artifact(
+                id,
+                new Artifact.Origin(7, tree.id(), true, Tree.PROVENANCE, Instant.ofEpochMilli(1234)),
+                new ArtifactRef(tree.id(), 1, true),
+                Artifact.Size.of(tree.manifest()));
+    }
+}
