@@ -33,6 +33,10 @@ public record Manifest(List<Entry> entries, List<ChunkRef> chunks) {
     }
 
     public List<Entry.File> files() {
+        return filesOf(entries);
+    }
+
+    public static List<Entry.File> filesOf(List<Entry> entries) {
         List<Entry.File> files = new ArrayList<>();
         for (Entry entry : entries) {
             if (entry instanceof Entry.File file) {

@@ -16,10 +16,7 @@ final class ManifestRules {
     private ManifestRules() {}
 
     static void check(List<Entry> entries, List<ChunkRef> chunks) {
-        if (entries.size() > Manifest.MAX_ENTRIES || chunks.size() > Manifest.MAX_CHUNKS) {
-            throw new IllegalArgumentException("an artifact holds at most " + Manifest.MAX_ENTRIES + " files in "
-                    + Manifest.MAX_CHUNKS + " chunks");
-        }
+        checkCounts(entries.size(), chunks.size());
         long contentBytes = contentBytes(chunks);
         Set<String> paths = new HashSet<>();
         Set<String> folders = new HashSet<>();
@@ -38,6 +35,13 @@ final class ManifestRules {
             } else if (entry instanceof Entry.Link link) {
                 require(isPathText(link.target()), link, "has no valid target");
             }
+        }
+    }
+
+    static void checkCounts(int entries, long chunks) {
+        if (entries > Manifest.MAX_ENTRIES || chunks > Manifest.MAX_CHUNKS) {
+            throw new IllegalArgumentException("an artifact holds at most " + Manifest.MAX_ENTRIES + " files in "
+                    + Manifest.MAX_CHUNKS + " chunks");
         }
     }
 

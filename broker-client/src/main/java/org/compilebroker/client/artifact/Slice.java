@@ -1,0 +1,44 @@
+package org.compilebroker.client.artifact;
+
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The part of one file that lies in one chunk. */
+record Slice(Entry.File file, long positionInFile, int positionInChunk, int length) {
+    /** @param files in the order of their offsets, none overlapping */
+    static List<Slice> inChunk(List<Entry.File> files, long chunkStart, int chunkBytes) {
+        long chunkEnd = chunkStart + chunkBytes;
+        List<Slice> slices = new ArrayList<>();
+        for (Entry.File file : files.subList(firstEndingAfter(files, chunkStart), files.size())) {
+            if (file.offset() >= chunkEnd) {
+                break;
+            }
+            long start = Math.max(file.offset(), chunkStart);
+            int length = (int) (Math.min(file.end(), chunkEnd) - start);
+            if (length > 0) {
+                slices.add(new Slice(file, start - file.offset(), (int) (start - chunkStart), length));
+            }
+        }
+        return slices;
+    }
+
+    private static int firstEndingAfter(List<Entry.File> files, long position) {
+        int low = 0;
+        int high = files.size();
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (files.get(middle).end() > position) {
+                high = middle;
+            } else {
+                low = middle + 1;
+            }
+        }
+        return low;
+    }
+
+    /** This slice's bytes in a chunk's content, with position 0 at its start. */
+    ByteBuffer within(byte[] content) {
+        return ByteBuffer.wrap(content, positionInChunk, length).slice();
+    }
+}

@@ -1,0 +1,54 @@
+package org.compilebroker.client.recipe;
+
+/** Every setting of a recipe, with the flag that overrides it. */
+public enum Setting {
+    RUNTIME("runtime", "--runtime", Kind.TEXT, "NAME", "What compiles: numba or custom."),
+    SOURCES("sources", "--source", Kind.LIST, "PATTERN", "A file, folder or glob of sources. Repeatable."),
+    BUILD("build", "--build", Kind.TEXT, "COMMAND", "Fills $COMPILE_BROKER_CACHE; run by sh in the recipe's folder."),
+    INTERPRETER("interpreter", "--interpreter", Kind.TEXT, "COMMAND", "The interpreter, with its flags."),
+    ENV("env", "--env", Kind.LIST, "NAME", "A variable whose value shapes the compiled code. Repeatable."),
+    VERSION("version", "--version", Kind.TEXT, "COMMAND", "Prints the version of a custom runtime."),
+    CACHE_ALL("cache_all", "--cache-all", Kind.SWITCH, "", "Also cache Numba functions that lack cache=True.");
+
+    public enum Kind {
+        TEXT,
+        LIST,
+        SWITCH
+    }
+
+    private final String key;
+    private final String flag;
+    private final Kind kind;
+    private final String label;
+    private final String description;
+
+    Setting(String key, String flag, Kind kind, String label, String description) {
+        this.key = key;
+        this.flag = flag;
+        this.kind = kind;
+        this.label = label;
+        this.description = description;
+    }
+
+    /** Its name in {@code broker.toml}. */
+    public String key() {
+        return key;
+    }
+
+    public String flag() {
+        return flag;
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+
+    /** What the flag's value is called in help. */
+    public String label() {
+        return label;
+    }
+
+    public String description() {
+        return description;
+    }
+}

@@ -1,0 +1,165 @@
+package org.compilebroker.client.remote;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntFunction;
+import org.compilebroker.client.artifact.Chunk;
+import org.compilebroker.client.artifact.DamagedArtifactException;
+import org.compilebroker.client.protocol.ArtifactRef;
+import org.compilebroker.client.protocol.ArtifactSummary;
+import org.compilebroker.client.protocol.BuildFailure;
+import org.compilebroker.client.protocol.Claim;
+import org.compilebroker.client.protocol.ClaimRequest;
+import org.compilebroker.client.protocol.Claimant;
+import org.compilebroker.client.protocol.Commit;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.Lease;
+import org.compilebroker.client.protocol.MalformedMessageException;
+import org.compilebroker.client.protocol.Offer;
+import org.compilebroker.client.protocol.Problem;
+import org.compilebroker.client.protocol.Routes;
+import org.compilebroker.client.protocol.Routes.Action;
+import org.compilebroker.client.remote.HttpConnection.Response;
+import org.compilebroker.key.Digest;
+import org.compilebroker.key.Key;
+
+/** The broker's routes as methods, safe for several threads. Nothing is read or dialled before the first call. */
+public final class RemoteBroker implements AutoCloseable {
+    private static final byte[] NO_BODY = {};
+
+    private interface Reader<T> {
+        T read(JsonObject json) throws MalformedMessageException;
+    }
+
+    private final Transport transport;
+    private final Claimant claimant;
+
+    /** @param connectionFiles in order of preference */
+    public RemoteBroker(List<Path> connectionFiles, Claimant claimant) {
+        this.transport = new Transport(connectionFiles);
+        this.claimant = claimant;
+    }
+
+    public Claimant claimant() {
+        return claimant;
+    }
+
+    /** Asks once, without waiting for a holder. */
+    public Claim claim(Key key, Offer offer) throws BrokerException {
+        return post(key, Action.CLAIM, new ClaimRequest(claimant, offer, Duration.ZERO).toJson(), Claim::fromJson);
+    }
+
+    /**
+     * Asks, and waits up to {@code patience} while another has the lease. After an outage it offers nothing, and so may
+     * get a {@link Claim.Miss} whatever its offer: the old holder, who is still building, should have the lease back.
+     */
+    public Claim await(Key key, Offer offer, Duration patience) throws BrokerException {
+        IntFunction<byte[]> body =
+                failures -> new ClaimRequest(claimant, failures > 1 ? Offer.NOTHING : offer, patience)
+                        .toJson()
+                        .toBytes();
+        return read(transport.send("POST", Routes.action(key, Action.CLAIM), body), Claim::fromJson);
+    }
+
+    void heartbeat(Key key, Lease lease) throws BrokerException {
+        post(key, Action.HEARTBEAT, lease.toJson(), json -> json);
+    }
+
+    void release(Key key, Lease lease) throws BrokerException {
+        transport.sendBriefly(
+                "POST", Routes.action(key, Action.RELEASE), lease.toJson().toBytes());
+    }
+
+    void fail(Key key, BuildFailure failure) throws BrokerException {
+        post(key, Action.FAIL, failure.toJson(), json -> json);
+    }
+
+    ArtifactRef commit(Key key, Commit commit) throws BrokerException {
+        return post(key, Action.COMMIT, commit.toJson(), ArtifactRef::fromJson);
+    }
+
+    public ArtifactRef extend(Key key, Digest manifest) throws BrokerException {
+        return post(key, Action.EXTEND, new JsonObject().put("manifest", manifest.toString()), ArtifactRef::fromJson);
+    }
+
+    /** Has the broker check the artifact, and drop it if it is damaged. */
+    public void check(Key key) throws BrokerException {
+        post(key, Action.CHECK, new JsonObject(), json -> json);
+    }
+
+    public void putChunk(Chunk chunk) throws BrokerException {
+        accepted(transport.send("PUT", Routes.chunk(chunk.id()), failures -> chunk.stored()));
+    }
+
+    public byte[] getChunk(Digest id) throws IOException {
+        Response response = transport.send("GET", Routes.chunk(id), failures -> NO_BODY);
+        if (response.status() == Problem.Code.NOT_FOUND.status()) {
+            throw new DamagedArtifactException("chunk " + id.abbreviated() + " is missing");
+        }
+        return accepted(response);
+    }
+
+    public List<ArtifactSummary> list() throws BrokerException {
+        return read(transport.send("GET", Routes.KEYS, failures -> NO_BODY), json -> {
+            List<ArtifactSummary> artifacts = new ArrayList<>();
+            for (JsonObject artifact : json.list("artifacts", JsonObject.class)) {
+                artifacts.add(ArtifactSummary.fromJson(artifact));
+            }
+            return artifacts;
+        });
+    }
+
+    /** Returns false if there was no such artifact. */
+    public boolean remove(Key key) throws BrokerException {
+        Response response = transport.send("DELETE", Routes.key(key), failures -> NO_BODY);
+        if (response.status() == Problem.Code.NOT_FOUND.status()) {
+            return false;
+        }
+        accepted(response);
+        return true;
+    }
+
+    private <T> T post(Key key, Action action, JsonObject request, Reader<T> reader) throws BrokerException {
+        byte[] body = request.toBytes();
+        return read(transport.send("POST", Routes.action(key, action), failures -> body), reader);
+    }
+
+    private byte[] accepted(Response response) throws BrokerException {
+        if (response.status() / 100 == 2) {
+            return response.body();
+        }
+        Problem problem = parse(response.body(), Problem::fromJson);
+        if (problem.code() == Problem.Code.UNAUTHORIZED) {
+            throw new BrokerException(
+                    transport.name() + " refuses the token in the connection file.",
+                    "Use the connection file that 'broker-server start' wrote for this broker.",
+                    problem.code());
+        }
+        throw new BrokerException(
+                transport.name() + " refuses: " + problem.message(),
+                "The log in the broker's data folder may say more.",
+                problem.code());
+    }
+
+    private <T> T read(Response response, Reader<T> reader) throws BrokerException {
+        return parse(accepted(response), reader);
+    }
+
+    private <T> T parse(byte[] body, Reader<T> reader) throws BrokerException {
+        try {
+            return reader.read(JsonObject.parse(body));
+        } catch (MalformedMessageException e) {
+            throw new BrokerException(
+                    transport.name() + " sent a reply that this client cannot read: " + e.getMessage() + ".",
+                    "Use a client of the broker's release.");
+        }
+    }
+
+    @Override
+    public void close() {
+        transport.close();
+    }
+}

@@ -1,0 +1,134 @@
+package org.compilebroker.client.remote;
+
+import java.io.IOException;
+import java.net.SocketTimeoutException;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Deque;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.IntFunction;
+import org.compilebroker.client.protocol.Connection;
+import org.compilebroker.client.remote.HttpConnection.Response;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sends requests from any thread over a pool of connections. A broker that has never answered gets one try, so that a
+ * job without one starts at once. One that has answered may be restarting, and gets {@link #SILENCE} to come back.
+ * Every request of the protocol is safe to repeat.
+ */
+final class Transport implements AutoCloseable {
+    private static final Duration SILENCE = Duration.ofSeconds(30);
+    private static final Duration LAST_CHANCE = Duration.ofSeconds(2);
+    private static final Duration MAX_BACKOFF = Duration.ofSeconds(1);
+
+    private final List<Path> connectionFiles;
+    private final Deque<HttpConnection> idle = new ConcurrentLinkedDeque<>();
+    private final Set<HttpConnection> open = ConcurrentHashMap.newKeySet();
+    private @Nullable Connection connection;
+    private @Nullable Dialer dialer;
+    private volatile boolean hasAnswered;
+    private volatile boolean closed;
+    private volatile @Nullable Long silentSinceNanos;
+
+    Transport(List<Path> connectionFiles) {
+        this.connectionFiles = connectionFiles;
+    }
+
+    /** @param body the body to send after so many failed tries */
+    Response send(String method, String path, IntFunction<byte[]> body) throws BrokerException {
+        for (int failures = 0; ; failures++) {
+            try {
+                return sendOnce(method, path, body.apply(failures), max(patience(), LAST_CHANCE));
+            } catch (BrokerException e) {
+                // The second try is free: the first may have met a connection that the broker had closed as idle.
+                if (!hasAnswered || closed || (failures > 0 && patience().isNegative())) {
+                    throw e;
+                }
+                if (failures > 0) {
+                    LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(MAX_BACKOFF.toNanos()));
+                }
+            }
+        }
+    }
+
+    /** One short try, for a request that is not worth holding a job up for. */
+    Response sendBriefly(String method, String path, byte[] body) throws BrokerException {
+        return sendOnce(method, path, body, LAST_CHANCE);
+    }
+
+    private Response sendOnce(String method, String path, byte[] body, Duration silence) throws BrokerException {
+        Dialer broker = dialer();
+        long startNanos = System.nanoTime();
+        HttpConnection http = idle.pollFirst();
+        try {
+            if (http == null) {
+                http = broker.dial(silence);
+                open.add(http);
+            }
+            Response response = http.exchange(method, path, body, silence);
+            hasAnswered = true;
+            silentSinceNanos = null;
+            idle.addFirst(http);
+            return response;
+        } catch (IOException e) {
+            if (silentSinceNanos == null) {
+                // A reset is news from this moment; a timeout has been silence all along.
+                long now = System.nanoTime();
+                silentSinceNanos = now - startNanos >= silence.toNanos() ? now - silence.toNanos() : now;
+            }
+            for (; http != null; http = idle.pollFirst()) {
+                open.remove(http);
+                http.close();
+            }
+            throw unreachable(e);
+        }
+    }
+
+    private Duration patience() {
+        Long since = silentSinceNanos;
+        return since == null ? SILENCE : SILENCE.minusNanos(System.nanoTime() - since);
+    }
+
+    private static Duration max(Duration a, Duration b) {
+        return a.compareTo(b) > 0 ? a : b;
+    }
+
+    private synchronized Dialer dialer() throws BrokerException {
+        if (dialer == null) {
+            connection = ConnectionFile.read(connectionFiles);
+            dialer = new Dialer(connection);
+        }
+        return dialer;
+    }
+
+    /** Such as {@code the broker at login:7001}, for messages. */
+    synchronized String name() {
+        return connection == null ? "the broker" : "the broker at " + connection.address();
+    }
+
+    private BrokerException unreachable(IOException e) {
+        if (e.getCause() instanceof PinnedTls.WrongCertificateException) {
+            return new BrokerException(
+                    name() + " shows another certificate than the connection file names, so it was sent nothing.",
+                    "Run 'broker-server start' on the login node, which writes a current connection file.");
+        }
+        String reason = e instanceof UnknownHostException
+                ? "its name is unknown here"
+                : e instanceof SocketTimeoutException ? "it is silent" : String.valueOf(e.getMessage());
+        return new BrokerException(
+                name() + " cannot be reached (" + reason + ").", "Check 'broker-server status' on the login node.");
+    }
+
+    /** Also ends requests that other threads have under way. */
+    @Override
+    public void close() {
+        closed = true;
+        open.forEach(HttpConnection::close);
+    }
+}
