@@ -17,11 +17,11 @@ import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.server.WireClient;
 
 /** The built {@code broker-server}, with a home of its own. */
-final class Installation implements AutoCloseable {
+public final class Installation implements AutoCloseable {
     private static final Path COMMAND = Path.of(System.getProperty("compilebroker.home"), "bin", "broker-server");
 
-    record Result(int status, String out, String err) {
-        JsonObject json() throws IOException {
+    public record Result(int status, String out, String err) {
+        public JsonObject json() throws IOException {
             assertThat(status).as(err).isZero();
             return JsonObject.parse(out.getBytes(UTF_8));
         }
@@ -29,12 +29,12 @@ final class Installation implements AutoCloseable {
 
     final Path home;
     final DataFolder data;
-    final Path connectionFile;
+    public final Path connectionFile;
     final Map<String, String> variables = new HashMap<>();
 
     private final List<ProcessHandle> started = new ArrayList<>();
 
-    Installation(Path home) {
+    public Installation(Path home) {
         this.home = home;
         data = new DataFolder(home.resolve(".local/state/compile-broker"));
         connectionFile = home.resolve("connection.json");
@@ -63,7 +63,7 @@ final class Installation implements AutoCloseable {
         return result;
     }
 
-    Result run(String... arguments) throws IOException {
+    public Result run(String... arguments) throws IOException {
         return finish(spawn(arguments));
     }
 
@@ -72,22 +72,22 @@ final class Installation implements AutoCloseable {
                 .toArray(String[]::new));
     }
 
-    Result start(String... options) throws IOException {
+    public Result start(String... options) throws IOException {
         return finish(spawnStart(options));
     }
 
     /** As {@code kill -9}. */
-    void kill() throws IOException {
+    public void kill() throws IOException {
         ProcessId broker = Heartbeat.read(data).orElseThrow().process();
         ProcessHandle.of(broker.pid()).orElseThrow().destroyForcibly();
         await().until(() -> !broker.isRunning());
     }
 
-    Connection connection() throws IOException {
+    public Connection connection() throws IOException {
         return Connection.fromJson(JsonObject.parse(Files.readAllBytes(connectionFile)));
     }
 
-    WireClient client() throws IOException {
+    public WireClient client() throws IOException {
         return new WireClient(connection());
     }
 

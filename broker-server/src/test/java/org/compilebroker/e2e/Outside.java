@@ -1,0 +1,82 @@
+package org.compilebroker.e2e;
+
+import static org.junit.jupiter.api.Assertions.fail;
+import static org.junit.jupiter.api.Assumptions.abort;
+
+import java.io.IOException;
+import java.lang.ProcessBuilder.Redirect;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** Programs that the build does not provide. A test that lacks one is skipped with the reason, or fails in CI. */
+final class Outside {
+    private static final String PYTHON = "COMPILE_BROKER_TEST_PYTHON";
+    private static final String OLD_PYTHON = "COMPILE_BROKER_TEST_OLD_PYTHON";
+    private static final String CONDOR = "COMPILE_BROKER_TEST_CONDOR";
+
+    private Outside() {}
+
+    static void require(boolean present, String whatIsMissing) {
+        if (present) {
+            return;
+        }
+        if ("true".equals(System.getenv("CI"))) {
+            fail(whatIsMissing);
+        }
+        abort(whatIsMissing);
+    }
+
+    static void requireRoot() {
+        require(System.getProperty("user.name").equals("root"), "a test cluster needs root");
+    }
+
+    /** Looks on PATH, and where Debian keeps daemons. */
+    static Path program(String name) {
+        Optional<Path> found = Stream.of((System.getenv("PATH") + ":/usr/sbin:/sbin").split(":"))
+                .map(folder -> Path.of(folder).resolve(name).toAbsolutePath())
+                .filter(path -> Files.isRegularFile(path) && Files.isExecutable(path))
+                .findFirst();
+        require(found.isPresent(), name + " is not installed");
+        return found.orElseThrow();
+    }
+
+    static Path qemu() {
+        require(System.getProperty("os.arch").equals("amd64"), "emulating x86-64 CPUs needs an x86-64 JDK");
+        return program("qemu-x86_64");
+    }
+
+    /** A Python that has Numba. */
+    static Path python() throws IOException {
+        return withNumba(System.getenv().getOrDefault(PYTHON, "python3"), PYTHON);
+    }
+
+    /** A Python that has the oldest Numba that is supported. */
+    static Path oldPython() throws IOException {
+        return withNumba(variable(OLD_PYTHON), OLD_PYTHON);
+    }
+
+    /** The prefix of an unpacked HTCondor. */
+    static Path condor() {
+        Path prefix = Path.of(variable(CONDOR));
+        require(Files.isDirectory(prefix), CONDOR + " names no folder");
+        return prefix;
+    }
+
+    private static String variable(String name) {
+        String value = System.getenv().getOrDefault(name, "");
+        require(!value.isEmpty(), name + " is not set");
+        return value;
+    }
+
+    private static Path withNumba(String name, String variable) throws IOException {
+        Path python = program(name);
+        Process search = new ProcessBuilder(
+                        python.toString(), "-c", "import importlib.util as u; assert u.find_spec('numba')")
+                .redirectError(Redirect.DISCARD)
+                .start();
+        require(search.onExit().join().exitValue() == 0, python + " has no Numba; set " + variable);
+        return python;
+    }
+}
