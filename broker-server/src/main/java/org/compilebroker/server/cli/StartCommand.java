@@ -36,8 +36,14 @@ final class StartCommand implements Callable<Integer> {
         Settings settings = options.settings(common.dataFolder());
         DataFolder data = settings.data();
         data.prepare();
-        Optional<Heartbeat> live = Heartbeat.ofLiveBroker(data);
-        return live.isPresent() ? reportRunning(settings, live.get().process()) : launch(settings);
+        Optional<ProcessId> last = Heartbeat.read(data).map(Heartbeat::process);
+        if (last.isPresent() && !last.get().isOnThisHost()) {
+            // The child must find that out for itself, and it may take a quarter of a minute.
+            ServerMain.tell("checking whether the last broker, " + last.get() + ", is still running.");
+        } else if (last.isPresent() && last.get().isRunning()) {
+            return reportRunning(settings, last.get());
+        }
+        return launch(settings);
     }
 
     private int launch(Settings settings) throws CommandException, IOException {
