@@ -26,6 +26,7 @@ PROGRAM = """
     cfunc = numba.cfunc("i8()")(lambda: 3)
     results = [plain(1), pointer(), in_object_mode(), int(ufunc(2)), cfunc.ctypes(), Box(4).value]
     results += [numba.njit(lambda: next(count()))(), "define" in plain.inspect_llvm(plain.signatures[0])]
+    assert cfunc.native_name in cfunc.inspect_llvm()
     print(json.dumps({"results": results, "hits": [len(plain.stats.cache_hits), cfunc.cache_hits]}))
     """
 RESULTS = [2, 7, [1, 2], 4, 3, 4, 5, True]

@@ -47,6 +47,18 @@ def case_overload_of_an_operator():
     return subject(1)
 
 
+def case_unused_overload_that_cannot_be_fingerprinted():
+    @extending.overload(operator.add)
+    def _(a, b):
+        return open(a) if isinstance(a, types.Record) else None
+
+    @njit(cache=CACHE)
+    def subject(a):
+        return a + N
+
+    return subject(1)
+
+
 def case_overload_method():
     @extending.overload_method(types.Integer, "swept")
     def _(x):

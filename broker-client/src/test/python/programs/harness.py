@@ -16,7 +16,9 @@ class _Subjects(event.Listener):
     compiled = False
 
     def on_start(self, started):
-        self.compiled |= started.data["qualname"].endswith("subject")
+        # Numba compiles an objmode block whenever it first runs, under the name of its function.
+        is_objmode_block = "force_pyobject=True" in str(started.data["flags"])
+        self.compiled |= started.data["qualname"].endswith("subject") and not is_objmode_block
 
     def on_end(self, ended):
         pass

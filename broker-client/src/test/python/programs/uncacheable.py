@@ -1,12 +1,14 @@
 """What cannot be fingerprinted or moved to another process. Every case's result depends on SWEEP."""
 
 import ctypes
+import operator
 import os
 
 import numba
 import numpy as np
 from harness import CACHE, N, run
 from numba import extending, njit
+from numba.experimental import jitclass
 
 LARGE = np.full(200_000, N)
 VALUE = 1
@@ -56,6 +58,19 @@ def case_overload_that_reads_the_environment():
     return subject()
 
 
+def case_operator_that_reads_the_environment():
+    @extending.overload(operator.matmul)
+    def _(a, b):
+        value = int(os.getenv("SWEEP"))
+        return lambda a, b: value
+
+    @njit(cache=CACHE)
+    def subject(a):
+        return a @ a
+
+    return subject(1)
+
+
 def case_overload_compiled_with_an_older_global():
     global VALUE
     VALUE = N
@@ -70,7 +85,7 @@ def case_overload_compiled_with_an_older_global():
     return subject()
 
 
-def case_objmode():
+def case_objmode_with_a_closure():
     seen = []
 
     def note():
@@ -85,6 +100,24 @@ def case_objmode():
     return seen
 
 
+def case_deferred_type():
+    link_type = numba.deferred_type()
+
+    @jitclass([("value", numba.int64), ("next", numba.optional(link_type))])
+    class Link:
+        def __init__(self, value):
+            self.value = value
+            self.next = None
+
+    link_type.define(Link.class_type.instance_type)
+
+    @njit(cache=CACHE)
+    def subject(link):
+        return link.value
+
+    return subject(Link(N))
+
+
 def case_generator():
     @njit(cache=CACHE)
     def subject():
@@ -93,4 +126,4 @@ def case_generator():
     return njit(lambda: next(subject()))()
 
 
-run(globals())
+run(globals(), isolated=True)

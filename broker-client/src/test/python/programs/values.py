@@ -15,6 +15,7 @@ from numba import njit
 
 SCALAR = float(N)
 ZERO = 0.0 if N == 2 else -0.0
+SEEN = []
 TEXT = "x" * N
 ARRAY = np.zeros(2000)
 ARRAY[1000] = N  # Where repr() leaves it out.
@@ -168,6 +169,16 @@ def case_inlined_callee():
 
 def case_standard_library():
     return cached(_named(lambda: random.randint(N, N) + np.random.randint(N, N + 1)))()
+
+
+def case_objmode():
+    @cached
+    def subject():
+        with numba.objmode():
+            SEEN.append(SCALAR)
+
+    subject()
+    return SEEN
 
 
 def case_vectorize():

@@ -10,8 +10,10 @@ from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numba import objmode
 from numba.core import ir
 from numba.core.ccallback import CFunc
+from numba.core.compiler import Compiler
 from numba.core.dispatcher import Dispatcher
 from numba.core.extending import _Intrinsic
 from numba.np.ufunc.dufunc import DUFunc
@@ -38,6 +40,10 @@ def options_of(owner: Any) -> Mapping[str, Any]:
     if isinstance(owner, UFuncDispatcher):
         return {**owner.targetoptions, "error_model": "numpy"}
     return dict(owner._compiler.targetoptions)
+
+
+def pipeline_of(owner: Any) -> Any:
+    return Compiler if isinstance(owner, UFuncDispatcher) else owner._compiler.pipeline_class
 
 
 def name_of(function: Any) -> str:
@@ -67,7 +73,7 @@ def describe_compiled(describe: Describer, value: Any) -> object:
 def _owner(describe: Describer, owner: Any) -> object:
     options = describe.graph.current.options = options_of(owner)
     compiler = getattr(owner, "_compiler", owner)
-    settings = sorted(options.items()), declared(compiler.locals), getattr(compiler, "pipeline_class", None)
+    settings = sorted(options.items()), declared(compiler.locals), pipeline_of(owner)
     function = function_of(owner)
     body = describe(function) if origins.is_known(function) else _body(describe, function, is_jitted=True)
     return describe(type(owner)), describe(settings), body
@@ -130,6 +136,9 @@ def _body(describe: Describer, function: FunctionType, is_jitted: bool) -> objec
     cells = _cells(function)
     read = [(chain, _follow(chain, function.__globals__, vars(builtins))) for chain in used.globals]
     read += [(chain, _follow(chain, cells)) for chain in used.cells]
+    if not code.co_freevars and not code.co_cellvars:
+        # An objmode block looks its globals up as it runs, so only a closure's objects would be copies.
+        read = [(chain, value) for chain, value in read if value is not objmode]
     return (
         origins.source_identity(code.co_filename, describe.project),
         describe((code, function.__defaults__, function.__kwdefaults__)),

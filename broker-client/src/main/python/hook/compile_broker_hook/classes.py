@@ -104,12 +104,12 @@ def describe_instance(describe: Describer, value: Any) -> object:
 
 def describe_numba_type(describe: Describer, numba_type: Any) -> object:
     """A type's own key serves unless it holds an address, or a name that hides the parts."""
-    refer = describe.graph.refer
     if isinstance(numba_type, types.ClassType):
         methods = numba_type.jit_methods, numba_type.jit_props, numba_type.jit_static_methods
-        return refer("jitclass", numba_type, numba_type.class_name, lambda: describe((numba_type.struct, methods)))
+        parts = numba_type.struct, methods
+        return describe.graph.refer("jitclass", numba_type, numba_type.class_name, lambda: describe(parts))
     if isinstance(numba_type, types.DeferredType):
-        return refer("deferred", numba_type, "", lambda: describe(numba_type.get()))
+        raise UncacheableError("it uses a deferred type, which Numba completes only while it compiles")
     return describe(type(numba_type)), describe(_type_parts(numba_type))
 
 

@@ -23,19 +23,19 @@ from numba.core.typing.typeof import typeof_impl
 from . import origins
 
 _MAX_WRAPPERS = 3
-# (targets, implementation, details), for what is new since the last refresh.
-_Registrations = Iterator[tuple[tuple[Any, ...], Any, object]]
+Registration = tuple[tuple[Any, ...], Any, object]  # (targets, implementation, details)
+_Registrations = Iterator[Registration]  # Those that are new since the last refresh.
 
 
 class Extensions:
     def __init__(self) -> None:
-        self.ambient: list[object] = []
-        self._by_target: dict[int, list[object]] = defaultdict(list)
+        self.ambient: list[Registration] = []
+        self._by_target: dict[int, list[tuple[Any, object]]] = defaultdict(list)
         self._read: dict[int, int] = defaultdict(int)
         # Holding a target keeps its id from being used again.
         self._seen: dict[tuple[int, int], object] = {}
 
-    def of(self, target: object) -> list[object]:
+    def of(self, target: object) -> list[tuple[Any, object]]:
         return self._by_target.get(id(target), [])
 
     def refresh(self, context: Any) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from numba.core.compiler import CompileResult
+from numba.core.compiler import Compiler, CompileResult
 
 from . import callables, loops, payload
 from .context import Context
@@ -22,6 +22,11 @@ class _Attempt(NamedTuple):
     content: tuple[Any, list[tuple[str, str, Overload]], loops.Added] | None = None
 
 
+def _suits_the_opt_in(owner: Any) -> bool:
+    """An @overload's implementation is cached within its callers; a custom pipeline may be run for its effects."""
+    return not callables.options_of(owner).get("no_cpython_wrapper") and callables.pipeline_of(owner) is Compiler
+
+
 class FunctionCache:
     """Never raises. Every function of the program has one, cached or not, because the ledger must see it compile."""
 
@@ -32,8 +37,7 @@ class FunctionCache:
         self._owner = owner
         self._function = callables.function_of(owner)
         self.is_requested = False
-        # An @overload's implementation is cached as a part of its callers.
-        self._is_opted_in = context.cache_all and not callables.options_of(owner).get("no_cpython_wrapper")
+        self._is_opted_in = context.cache_all and _suits_the_opt_in(owner)
         self._compiling: dict[str, _Attempt] = {}
         self._unsaved: dict[str, _Attempt] = {}
         self._held: set[str] = set()  # The overloads that are more than a promise.
@@ -133,7 +137,7 @@ class FunctionCache:
             raise UncacheableError(key.graph.obstacle)
         after = self._context.keys.make(self._owner, signature, self.call_options, result.target_context)
         if after.inputs != key.inputs:
-            raise UncacheableError("a value that it uses changed while it was being compiled")
+            raise UncacheableError(after.graph.obstacle or "a value that it uses changed while it was being compiled")
         self.overloads[key.arguments] = overload
 
         linked = self._context.ledger.linked_into(result.library) - {overload.name}

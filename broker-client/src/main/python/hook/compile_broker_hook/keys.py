@@ -13,6 +13,7 @@ from numba.np.ufunc.dufunc import DUFunc
 from numba.np.ufunc.gufunc import GUFunc
 
 from . import callables, origins, settings, store
+from .ambient import Ambient
 from .extensions import Extensions
 from .graph import EXTENSIONS, Graph, Node, digest
 from .ledger import Ledger, Overload, possible_options
@@ -45,6 +46,7 @@ class Keys:
         self._project = project
         self._ledger = ledger
         self._extensions = Extensions()
+        self._ambient = Ambient(project, self._extensions)
         # Numba keeps its target machine and its own compiled helpers when the configuration changes.
         self._configurations = [digest(settings.configuration())]
 
@@ -67,7 +69,7 @@ class Keys:
         function = graph.explore(lambda: describe(owner)).children[0]
         arguments = graph.explore(lambda: describe(tuple(argument_types)))
         request = graph.explore(lambda: describe((return_type, sorted(call_options.items()))))
-        ambient = graph.explore(lambda: describe(self._extensions.ambient))
+        ambient = graph.explore(lambda: self._ambient.describe(describe))
         inherited = Inherited.from_caller().overridden_by(function.options).overridden_by(call_options)
         inputs = values, extensions, argument_digest, request_digest = (
             _values(function),

@@ -50,15 +50,18 @@ class Ledger:
 
     def is_stale_template(self, node: Node) -> bool:
         """Whether an @overload or an @intrinsic still holds implementations that it made from other values."""
-        made = getattr(node.subject, "_impl_cache", None) if isinstance(node.subject, type) else None
-        if made is None:
+        if node.kind != "template":
             return False
         # A type may gain methods after its first use. Those are templates too, and answer for themselves.
         fingerprint = node.fingerprint(without_kind=EXTENSIONS)
-        is_unused = all(implementation == (None, None) for implementation in made.values())
-        is_fresh = is_unused or self._templates.get(node.subject, fingerprint) == fingerprint
+        is_fresh = is_unused(node.subject) or self._templates.get(node.subject, fingerprint) == fingerprint
         self._templates[node.subject] = fingerprint if is_fresh else None
         return not is_fresh
+
+
+def is_unused(template: Any) -> bool:
+    """Whether an @overload or an @intrinsic has yet to make an implementation in this process."""
+    return all(made == (None, None) for made in getattr(template, "_impl_cache", {}).values())
 
 
 def possible_options(starts: Iterable[Node], inherited: Inherited) -> dict[Node, set[Inherited]]:

@@ -121,6 +121,10 @@ def _keep_inspection_working() -> None:
         if name.startswith("inspect_") or name in ("get_annotation_info", "get_metadata", "parallel_diagnostics"):
             _around(Dispatcher, name)(inspect)
 
+    @_around(CFunc, "inspect_llvm")
+    def inspect_cfunc(original: Any, owner: Any) -> Any:
+        return str(owner._library._get_module_for_linking()) if owner.cache_hits else original(owner)
+
 
 def _silence_stock_caches() -> None:
     """Other targets, such as CUDA, and some libraries make their own, which hit on stale code."""

@@ -29,8 +29,8 @@ def require_portable(result: Any) -> None:
     library = result.library
     if library.has_dynamic_globals:
         raise UncacheableError("its code holds an address, as for ctypes, a function as a value or get_num_threads()")
-    if result.lifted:
-        raise UncacheableError("it uses lifted code")
+    if not all(lifted.can_cache for lifted in result.lifted):
+        raise UncacheableError("it uses lifted loops")
     if any(variable.name.startswith(".numba.unresolved$") for variable in library._final_module.global_variables):
         raise UncacheableError("it is mutually recursive")
     if result.fndesc.global_dict is not None or result.environment.globals.get("__name__") not in sys.modules:

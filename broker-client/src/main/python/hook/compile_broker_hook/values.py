@@ -60,7 +60,7 @@ class Describer:
 
     def _definition(self, value: Any) -> object:
         if value is objmode:
-            raise UncacheableError("it uses objmode, which would run on copies of Python objects")
+            raise UncacheableError("it uses objmode with a closure, whose objects a cache would copy")
         if value is parallel_chunksize:
             return "parallel_chunksize"
         if isinstance(value, CodeType):
