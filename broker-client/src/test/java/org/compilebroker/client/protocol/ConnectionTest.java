@@ -1,0 +1,65 @@
+package org.compilebroker.client.protocol;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.List;
+import org.compilebroker.key.Digest;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ConnectionTest {
+    private static final String TOKEN = "secret0token";
+    private static final Digest FINGERPRINT = Digest.of("certificate");
+    private static final Connection CONNECTION =
+            new Connection(new Address("login", 7643), List.of("127.0.0.1"), FINGERPRINT, TOKEN);
+
+    @Test
+    void isReadAsItWasWrittenEvenAfterAWindowsEditor() throws MalformedMessageException {
+        String written = CONNECTION.toJson().toString();
+
+        assertThat(read(written)).isEqualTo(CONNECTION);
+        assertThat(read("\uFEFF" + written.replace(",", ",\r\n") + "\r\n")).isEqualTo(CONNECTION);
+    }
+
+    @Test
+    void aSitesFileNeedsOnlyAnAddressAndAFingerprint() throws MalformedMessageException {
+        assertThat(read("{\"address\": \"[::1]:7643\", \"fingerprint\": \"" + FINGERPRINT + "\"}"))
+                .isEqualTo(new Connection(new Address("::1", 7643), List.of(), FINGERPRINT, ""));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            login:7643     | login               | "address"
+            login:7643     | login:65536         | "address"
+            login:7643     | :7643               | "address"
+            "fingerprint"  | "fingerprnt"        | "fingerprint" is missing
+            print":"       | print":"00          | 64 hexadecimal digits
+            ["127.0.0.1"]  | [1]                 | "otherHosts"
+            0token         | 0token\\r\\nHost: x | "token"
+            "secret0token" | secret0token        | not valid JSON at line 1
+            """)
+    void aFaultIsNamedWithoutShowingTheToken(String good, String bad, String complaint) {
+        assertThatThrownBy(() -> read(CONNECTION.toJson().toString().replace(good, bad)))
+                .isInstanceOf(MalformedMessageException.class)
+                .hasMessageContaining(complaint)
+                .hasMessageNotContaining(TOKEN)
+                .hasNoCause();
+    }
+
+    @Test
+    void itsTextLeavesTheTokenOut() {
+        assertThat(CONNECTION.toString()).contains("login:7643").doesNotContain(TOKEN);
+    }
+
+    @Test
+    void anIpv6AddressIsWrittenInBrackets() {
+        assertThat(new Address("::1", 7643)).hasToString("[::1]:7643");
+    }
+
+    private static Connection read(String text) throws MalformedMessageException {
+        return Connection.fromJson(JsonObject.parse(text.getBytes(UTF_8)));
+    }
+}

@@ -1,0 +1,48 @@
+package org.compilebroker.client.protocol;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import java.time.Duration;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class UnitsTest {
+    @ParameterizedTest
+    @CsvSource(textBlock = """
+            0,        PT0S
+            500ms,    PT0.5S
+            90s,      PT1M30S
+            15m,      PT15M
+            15 Min,   PT15M
+            1.5h,     PT1H30M
+            1h30m,    PT1H30M
+            2d,       PT48H
+            00:15:00, PT15M
+            36:01:02, PT36H1M2S
+            """)
+    void aDurationIsReadAsPeopleWriteIt(String text, Duration expected) {
+        assertThat(Units.parseDuration(text)).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "15", "15:00", "1h30", "-5s", "1,5h", "5w", "s", "00:60:00", "99999999999999999999d"})
+    void aDurationThatWouldTakeAGuessIsRefused(String text) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Units.parseDuration(text))
+                .withMessageContainingAll("'" + text + "'", "15m");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"PT0.45S, 0.4 s", "PT119S, 119.0 s", "PT2M, 2 min", "PT3H10M, 3 h", "PT72H, 3 days"})
+    void aDurationIsShownInAUnitThatFits(Duration duration, String expected) {
+        assertThat(Units.format(duration)).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"0, 0 B", "1023, 1023 B", "1024, 1.0 KiB", "1572864, 1.5 MiB", "9223372036854775807, 8.0 EiB"})
+    void aSizeIsShownInAUnitThatFits(long bytes, String expected) {
+        assertThat(Units.formatBytes(bytes)).isEqualTo(expected);
+    }
+}

@@ -1,0 +1,127 @@
+package org.compilebroker.client.recipe;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RecipeParserTest {
+    private static final String RECIPE = """
+            runtime = "numba"  # a comment
+            sources = ["main.py", 'données/**',]
+            build = '''
+            make
+            python warmup.py
+            '''
+            interpreter = "python -O"
+            env = "MODEL_ORDER"
+            version = "cc --version"
+            cache_all = true
+            """;
+
+    private static final Map<Setting, List<String>> VALUES = Map.of(
+            Setting.RUNTIME, List.of("numba"),
+            Setting.SOURCES, List.of("main.py", "données/**"),
+            Setting.BUILD, List.of("make\npython warmup.py\n"),
+            Setting.INTERPRETER, List.of("python -O"),
+            Setting.ENV, List.of("MODEL_ORDER"),
+            Setting.VERSION, List.of("cc --version"),
+            Setting.CACHE_ALL, List.of("true"));
+
+    @TempDir
+    private Path folder;
+
+    @Test
+    void everySettingIsRead() throws IOException {
+        Recipe recipe = parse(RECIPE);
+
+        assertThat(recipe.values()).isEqualTo(VALUES);
+        assertThat(recipe.folder()).isEqualTo(folder.toRealPath());
+    }
+
+    @Test
+    void aRecipeOfCommentsSetsNothing() throws IOException {
+        assertThat(parse("").values()).isEmpty();
+        assertThat(parse("# build = \"make\"\n").values()).isEmpty();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+    void aRecipeFromWindowsMeansTheSame(Charset charset) throws IOException {
+        Files.writeString(file(), "\uFEFF" + RECIPE.replace("\n", "\r\n"), charset);
+
+        assertThat(RecipeParser.parse(file()).values()).isEqualTo(VALUES);
+    }
+
+    @Test
+    void anotherEncodingIsRefusedRatherThanMisread() throws IOException {
+        Files.writeString(file(), RECIPE, ISO_8859_1);
+
+        assertRefused(file(), file() + " is not UTF-8");
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            biuld = "make"       | Did you mean 'build'?
+            Source = ["a"]       | Did you mean 'sources'?
+            cache-all = true     | Did you mean 'cache_all'?
+            flavour = "x"        | Use one of: runtime, sources, build
+            [recipe]             | there is no setting 'recipe'
+            build = ["make"]     | build = "COMMAND"
+            build.command = "cc" | build = "COMMAND"
+            version = 3.12       | text in quotes
+            sources = ["a", 1]   | a list of texts
+            cache_all = "true"   | without quotes
+            build = make         | not valid TOML
+            build = "make        | not valid TOML
+            build: "make"        | not valid TOML
+            build = “make”       | not valid TOML
+            runtime = "numba"    | not valid TOML
+            """)
+    void aFaultIsNamedWithItsFileAndLine(String line, String complaint) throws IOException {
+        Files.writeString(file(), "# build = \"make\"\nruntime = \"custom\"\n" + line + "\n\n# the end\nenv = []\n");
+
+        assertRefused(file(), file() + ":3: ", complaint);
+    }
+
+    @Test
+    void whatIsNoRecipeIsNamed() throws IOException {
+        assertRefused(file(), file() + " does not exist");
+        assertRefused(folder, folder + " is not a file");
+        assertRefused(Files.writeString(file(), "#".repeat(2 << 20)), "1 MiB");
+    }
+
+    @Test
+    void aFlagReplacesItsSettingAndAnEmptyOneTakesItAway() throws IOException {
+        Recipe recipe = parse(RECIPE).with(Map.of(Setting.SOURCES, List.of("other.py"), Setting.BUILD, List.of("")));
+
+        assertThat(recipe.list(Setting.SOURCES)).containsExactly("other.py");
+        assertThat(recipe.text(Setting.BUILD)).isEmpty();
+        assertThat(recipe.text(Setting.RUNTIME)).contains("numba");
+    }
+
+    private Path file() {
+        return folder.resolve(RecipeFinder.FILE_NAME);
+    }
+
+    private Recipe parse(String text) throws IOException {
+        return RecipeParser.parse(Files.writeString(file(), text));
+    }
+
+    private static void assertRefused(Path file, String... complaints) {
+        assertThatThrownBy(() -> RecipeParser.parse(file))
+                .isInstanceOf(RecipeException.class)
+                .hasMessageContainingAll(complaints);
+    }
+}
