@@ -40,6 +40,8 @@ class SourcesTest {
             sim/?.{c,py}   | sim/a.c sim/a.py
             **/*.py        | main.py sim/a.py sim/deep/er/b.py
             sim/**/*.py    | sim/a.py sim/deep/er/b.py
+            sim/**.py      | sim/a.py sim/deep/er/b.py
+            **/**/*.py     | main.py sim/a.py sim/deep/er/b.py
             **/er          | sim/deep/er/b.py
             **/sim/**/b.py | sim/deep/er/b.py
             """)
