@@ -1,0 +1,57 @@
+"""Prints figures as Markdown tables, and remembers whether a target was missed."""
+
+from __future__ import annotations
+
+import resource
+
+from cost import Cost
+
+WIDTHS = (50, 8, 8, 8, 15, 22)
+
+
+class Report:
+    def __init__(self) -> None:
+        self.missed = False
+
+    def table(self, title: str) -> None:
+        print()
+        _print_row(title, "wall ms", "CPU ms", "peak MiB", "to the baseline", "target")
+        print("|" + "|".join("-" * (width + 2) for width in WIDTHS) + "|")
+
+    def baseline(self, label: str, cost: Cost) -> None:
+        self._row(label, cost, "baseline", "")
+
+    def added_time(self, label: str, cost: Cost, baseline: Cost, at_most_ms: float | None = None) -> None:
+        added_ms = (cost.wall_seconds - baseline.wall_seconds) * 1000
+        self._row(label, cost, f"{added_ms:+.1f} ms wall", self._verdict(added_ms, at_most_ms))
+
+    def cpu_ratio(self, label: str, cost: Cost, baseline: Cost, at_most: float | None = None) -> None:
+        ratio = cost.cpu_seconds / baseline.cpu_seconds
+        self._row(label, cost, f"{ratio:.2f} x CPU", self._verdict(ratio, at_most))
+
+    def count(self, label: str, count: int, at_most: int) -> None:
+        _print_row(label, "", "", "", str(count), self._verdict(count, at_most))
+
+    def _verdict(self, figure: float, at_most: float | None) -> str:
+        if at_most is None:
+            return ""
+        self.missed |= figure > at_most
+        return f"at most {at_most}: {'MISSED' if figure > at_most else 'met'}"
+
+    def _row(self, label: str, cost: Cost, comparison: str, verdict: str) -> None:
+        # A process starts as a copy of this one, which is therefore the least that Linux reports.
+        peak = f"{cost.peak_bytes / 2**20:.0f}" if cost.peak_bytes > _own_peak_bytes() else ""
+        _print_row(label, _millis(cost.wall_seconds), _millis(cost.cpu_seconds), peak, comparison, verdict)
+
+
+def _own_peak_bytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+
+
+def _millis(seconds: float) -> str:
+    return f"{seconds * 1000:,.{1 if seconds < 0.1 else 0}f}"
+
+
+def _print_row(*cells: str) -> None:
+    padded = (f"{cell:{align}{width}}" for cell, align, width in zip(cells, "<>>>><", WIDTHS))
+    print("| " + " | ".join(padded) + " |", flush=True)
