@@ -64,10 +64,12 @@ final class Sandbox implements BeforeAllCallback, BeforeEachCallback, AfterEachC
         return broker;
     }
 
+    /** Its processes find its name in {@code TEST_NODE}. */
     Node node(String name) throws IOException {
         Path own = Files.createDirectories(folder.resolve("nodes").resolve(name));
         Map<String, String> variables = new HashMap<>();
         variables.put(MARK, folder.toString());
+        variables.put("TEST_NODE", name);
         variables.put("PATH", HOME.resolve("bin") + ":" + System.getenv("PATH"));
         variables.put("JAVA_HOME", System.getProperty("java.home"));
         variables.put("HOME", Files.createDirectories(own.resolve("home")).toString());
