@@ -21,7 +21,7 @@ def clean_environment():
         if not name.startswith(("COMPILE_BROKER_", "NUMBA_", "PYTHON")) or name == "PYTHONHOME"
     }
     # A .pyc file hides an edit that keeps the size and falls in the same second.
-    return {**inherited, "PYTHONDONTWRITEBYTECODE": "1", "OPENBLAS_NUM_THREADS": "1"}
+    return {**inherited, "PYTHONDONTWRITEBYTECODE": "1", "OPENBLAS_NUM_THREADS": "1", "NUMBA_NUM_THREADS": "2"}
 
 
 class Node:

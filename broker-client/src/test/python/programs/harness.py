@@ -16,9 +16,9 @@ class _Subjects(event.Listener):
     compiled = False
 
     def on_start(self, started):
-        # Numba compiles an objmode block whenever it first runs, under the name of its function.
-        is_objmode_block = "force_pyobject=True" in str(started.data["flags"])
-        self.compiled |= started.data["qualname"].endswith("subject") and not is_objmode_block
+        # Other passes run after a hit too: an objmode block is compiled when it first runs, under its function's name.
+        is_native = started.data["name"].startswith("native_")
+        self.compiled |= is_native and started.data["qualname"].endswith("subject")
 
     def on_end(self, ended):
         pass

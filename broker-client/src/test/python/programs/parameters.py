@@ -1,3 +1,3 @@
-from harness import N
+import os
 
-SCALE = N
+SCALE = int(os.environ["SWEEP"])

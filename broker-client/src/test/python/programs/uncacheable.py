@@ -58,6 +58,40 @@ def case_overload_that_reads_the_environment():
     return subject()
 
 
+def case_overload_that_draws_a_random_number():
+    def stub():
+        pass
+
+    @extending.overload(stub)
+    def _():
+        value = np.random.rand()
+        return lambda: value
+
+    @njit(cache=CACHE)
+    def subject():
+        return stub()
+
+    np.random.seed(N)
+    return subject()
+
+
+def case_overload_that_counts_threads():
+    def stub():
+        pass
+
+    @extending.overload(stub)
+    def _():
+        value = numba.get_num_threads()
+        return lambda: value
+
+    @njit(cache=CACHE)
+    def subject():
+        return stub()
+
+    numba.set_num_threads(1 if N == 2 else 2)
+    return subject()
+
+
 def case_operator_that_reads_the_environment():
     @extending.overload(operator.matmul)
     def _(a, b):

@@ -3,6 +3,7 @@
 import collections
 import enum
 import math
+import os
 import random
 
 import edited
@@ -176,9 +177,14 @@ def case_objmode():
     def subject():
         with numba.objmode():
             SEEN.append(SCALAR)
+            _note_the_environment()
 
     subject()
     return SEEN
+
+
+def _note_the_environment():
+    SEEN.append(os.environ["SWEEP"])
 
 
 def case_vectorize():

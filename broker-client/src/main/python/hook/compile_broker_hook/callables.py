@@ -10,7 +10,7 @@ from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numba import objmode
+from numba import get_num_threads, objmode, stencil
 from numba.core import ir
 from numba.core.ccallback import CFunc
 from numba.core.compiler import Compiler
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 OWNERS = (Dispatcher, UFuncDispatcher, CFunc)  # These have a cache.
 COMPILED = (*OWNERS, DUFunc, GUFunc, _Intrinsic, StencilFunc)
 _ABSENT = object()
+_Read = tuple[bytecode.Chain, Any]
 
 
 def function_of(owner: Any) -> Any:
@@ -136,9 +137,8 @@ def _body(describe: Describer, function: FunctionType, is_jitted: bool) -> objec
     cells = _cells(function)
     read = [(chain, _follow(chain, function.__globals__, vars(builtins))) for chain in used.globals]
     read += [(chain, _follow(chain, cells)) for chain in used.cells]
-    if not code.co_freevars and not code.co_cellvars:
-        # An objmode block looks its globals up as it runs, so only a closure's objects would be copies.
-        read = [(chain, value) for chain, value in read if value is not objmode]
+    if is_jitted and not code.co_freevars and not code.co_cellvars:
+        read = _without_objmode(describe, read)
     return (
         origins.source_identity(code.co_filename, describe.project),
         describe((code, function.__defaults__, function.__kwdefaults__)),
@@ -146,9 +146,29 @@ def _body(describe: Describer, function: FunctionType, is_jitted: bool) -> objec
     )
 
 
+def _without_objmode(describe: Describer, read: list[_Read]) -> list[_Read]:
+    """An objmode block looks its globals up as it runs, so only a closure's objects would be copies.
+
+    Nothing else in jitted code can call a Python function that has no overload, unless it makes a stencil of it.
+    """
+    if not any(value is objmode for _, value in read):
+        return read
+    makes_stencils = any(value is stencil for _, value in read)
+
+    def is_looked_up(value: Any) -> bool:
+        is_python = isinstance(value, (FunctionType, BuiltinFunctionType)) and not origins.is_known(value)
+        return value is objmode or (is_python and not makes_stencils and not describe.extensions.of(value))
+
+    return [(chain, value) for chain, value in read if not is_looked_up(value)]
+
+
 def _reference(describe: Describer, value: Any, is_jitted: bool) -> object:
     if value is _ABSENT:
         return None
+    if value is get_num_threads and not is_jitted:
+        raise UncacheableError("it may call get_num_threads() while it is compiled")
+    if is_jitted and isinstance(value, ModuleType):
+        return describe.module(value, is_jitted=True)
     if is_jitted and not isinstance(value, (type, *COMPILED)):
         # Jitted code calls the overloads of a function, never the function, which may be impossible to describe.
         overloads = describe.extensions.of(value)

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import json
+import pickle
+import random
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from numba.core import config, sigutils
 from numba.core.dispatcher import Dispatcher
 from numba.np.ufunc.dufunc import DUFunc
@@ -92,7 +95,7 @@ class Keys:
         )
         is_plain = not earlier and return_type is None
         overload = Overload(store.name_of(text), values, extensions, inherited, is_plain, graph.obstacle is None)
-        return Key(text, argument_digest, overload, graph, inputs)
+        return Key(text, argument_digest, overload, graph, (*inputs, _random_state(graph)))
 
     def _earlier_overloads(
         self, graph: Graph, function: Node, others: list[Node], inherited: Inherited, extensions: str
@@ -134,3 +137,10 @@ class Keys:
 
 def _values(function: Node) -> str:
     return digest((function.fingerprint(), settings.configuration()))
+
+
+def _random_state(graph: Graph) -> str:
+    """Changes if an extension draws a number while it is compiled. With no extension, only another thread could."""
+    if all(node.kind != "template" for node in graph.nodes):
+        return ""
+    return digest(pickle.dumps((random.getstate(), np.random.get_state(legacy=False))))

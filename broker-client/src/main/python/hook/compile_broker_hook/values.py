@@ -66,7 +66,7 @@ class Describer:
         if isinstance(value, CodeType):
             return self(bytecode.behaviour(value))
         if isinstance(value, ModuleType):
-            return self._module(value)
+            return self.module(value, is_jitted=False)
         if isinstance(value, types.Type):
             return classes.describe_numba_type(self, value)
         if isinstance(value, type):
@@ -87,7 +87,7 @@ class Describer:
         layout = array.shape, array.strides, array.flags.aligned, array.flags.writeable
         return _dtype(array.dtype), layout, hashlib.sha256(array.tobytes()).hexdigest()
 
-    def _module(self, module: ModuleType) -> object:
+    def module(self, module: ModuleType, is_jitted: bool) -> object:
         """For a module that is used as a whole, so that any of its attributes may be read."""
         name = module.__name__
         if origins.is_known_module(name) and module is not config:
@@ -95,7 +95,13 @@ class Describer:
         if origins.is_standard_module(name):
             raise UncacheableError(f"it uses the module {name}")
         attributes = {key: item for key, item in sorted(vars(module).items()) if not key.startswith("__")}
-        return self.graph.refer("module", module, name, lambda: self(attributes))
+        if is_jitted:  # Jitted code cannot reach the environment or a file through the module's own `import os`.
+            attributes = {key: item for key, item in attributes.items() if not _is_standard_module(item)}
+        return self.graph.refer("jitted module" if is_jitted else "module", module, name, lambda: self(attributes))
+
+
+def _is_standard_module(value: Any) -> bool:
+    return isinstance(value, ModuleType) and origins.is_standard_module(value.__name__)
 
 
 def _dtype(dtype: Any) -> object:
