@@ -65,10 +65,17 @@ final class LoopbackBroker implements AutoCloseable {
     }
 
     WireClient bearing(String token) throws IOException {
-        WireClient client = new WireClient(
-                new Connection(new Address("127.0.0.1", port), List.of(), IDENTITY.fingerprint(), token));
+        WireClient client = new WireClient(connection(token));
         clients.add(client);
         return client;
+    }
+
+    Connection ownersConnection() {
+        return connection(IDENTITY.ownerToken().reveal());
+    }
+
+    private Connection connection(String token) {
+        return new Connection(new Address("127.0.0.1", port), List.of(), IDENTITY.fingerprint(), token);
     }
 
     void awaitWaiters(int count) {
