@@ -42,17 +42,33 @@ final class SourceWalk {
     boolean add(String pattern) throws IOException {
         int before = matches;
         try {
-            List<String> segments = new ArrayList<>();
-            for (String segment : pattern.split("/")) {
-                if (!segment.isEmpty() && !segment.equals(".")) {
-                    segments.add(segment);
-                }
-            }
-            visit(pattern.startsWith("/") ? Path.of("/") : root, segments);
+            visit(pattern.startsWith("/") ? Path.of("/") : root, segmentsOf(pattern));
         } catch (PatternSyntaxException | InvalidPathException e) {
             throw new IOException("the source pattern '" + pattern + "' is not a valid path or glob", e);
         }
         return matches > before;
+    }
+
+    private static List<String> segmentsOf(String pattern) throws IOException {
+        List<String> segments = new ArrayList<>();
+        for (String segment : pattern.split("/", -1)) {
+            String rest = segment;
+            if (segment.startsWith("**")) {
+                if (segments.isEmpty() || !segments.get(segments.size() - 1).equals("**")) {
+                    segments.add("**");
+                }
+                // Other tools read '**.py' as any such file at any depth.
+                rest = segment.equals("**") ? "" : segment.substring(1);
+            }
+            if (rest.contains("**")) {
+                throw new IOException(
+                        "the source pattern '" + pattern + "' has ** inside a name; write it as in a/**/*.c");
+            }
+            if (!rest.isEmpty() && !rest.equals(".")) {
+                segments.add(rest);
+            }
+        }
+        return segments;
     }
 
     Map<Path, BasicFileAttributes> files() {

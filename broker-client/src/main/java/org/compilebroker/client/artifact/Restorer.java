@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import org.compilebroker.key.Digest;
 
@@ -35,9 +36,36 @@ public final class Restorer {
             }
         }
         writeContents(manifest, source, root);
+        finish(manifest.entries(), root);
+    }
+
+    /**
+     * Makes a tree that was built here the same as its restored copies will be, which have no setuid bits, and whose
+     * symlinks have normalised targets and coarser mtimes.
+     */
+    public static void conform(List<Entry> entries, Path root) throws IOException {
+        Tree.setMode(root, Tree.OWNER_ONLY);
+        for (Entry entry : entries) {
+            if (entry instanceof Entry.Folder) {
+                Tree.setMode(root.resolve(entry.path()), Tree.OWNER_ONLY);
+            } else if (entry instanceof Entry.Link) {
+                Files.delete(root.resolve(entry.path()));
+            }
+        }
+        finish(entries, root);
+    }
+
+    private static void finish(List<Entry> entries, Path root) throws IOException {
+        Instant newest = Instant.EPOCH;
         // Backwards, so that a folder gets its mtime and a read-only mode after all that is in it.
-        for (int i = manifest.entries().size() - 1; i >= 0; i--) {
-            finish(manifest.entries().get(i), root);
+        for (int i = entries.size() - 1; i >= 0; i--) {
+            Entry entry = entries.get(i);
+            finish(entry, root);
+            newest = entry.mtime().isAfter(newest) ? entry.mtime() : newest;
+        }
+        Tree.setMode(root, Tree.OWNER_ONLY);
+        if (!entries.isEmpty()) {
+            Tree.setMtime(root, newest);
         }
     }
 

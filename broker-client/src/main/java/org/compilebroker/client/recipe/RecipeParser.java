@@ -72,6 +72,9 @@ public final class RecipeParser {
                 values.put(setting, valueOf(setting, toml));
             }
         } catch (JsonProcessingException e) {
+            if (String.valueOf(e.getOriginalMessage()).startsWith("Duplicate key")) {
+                refuseRepeatedSettings();
+            }
             JsonLocation location = e.getLocation();
             throw new RecipeException(
                     file + (location == null ? "" : ":" + location.getLineNr()) + ": this is not valid TOML: "
@@ -79,6 +82,18 @@ public final class RecipeParser {
                     "Write each setting once, with its text in quotes, as in: build = \"make\"");
         }
         return values;
+    }
+
+    /** The parser notices one only when it has read on, and does not name it. */
+    private void refuseRepeatedSettings() throws RecipeException {
+        for (Setting setting : Setting.values()) {
+            Matcher line = linesThatSet(setting.key());
+            boolean isSet = line.find();
+            if (isSet && line.find()) {
+                throw new RecipeException(
+                        placeOf(line) + ": '" + setting.key() + "' is set twice.", "Keep one of the two.");
+            }
+        }
     }
 
     private Setting settingNamed(String key) throws RecipeException {
@@ -118,8 +133,16 @@ public final class RecipeParser {
 
     /** The parser keeps no positions, so the key is looked for in the text. */
     private String where(String key) {
-        Matcher line = Pattern.compile("^[ \\t\\[\"']*" + Pattern.quote(key) + "[\"' \\t]*[=.\\]]", Pattern.MULTILINE)
+        Matcher line = linesThatSet(key);
+        return line.find() ? placeOf(line) : file.toString();
+    }
+
+    private Matcher linesThatSet(String key) {
+        return Pattern.compile("^[ \\t\\[\"']*" + Pattern.quote(key) + "[\"' \\t]*[=.\\]]", Pattern.MULTILINE)
                 .matcher(text);
-        return line.find() ? file + ":" + text.substring(0, line.end()).lines().count() : file.toString();
+    }
+
+    private String placeOf(Matcher line) {
+        return file + ":" + text.substring(0, line.end()).lines().count();
     }
 }

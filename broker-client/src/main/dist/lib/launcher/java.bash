@@ -1,0 +1,66 @@
+# shellcheck shell=bash disable=SC2154
+# Starts the client's JVM.
+
+if [[ $COMPILE_BROKER_JAVA ]]; then
+  _cb_java_program=$COMPILE_BROKER_JAVA
+elif [[ $JAVA_HOME && -x $JAVA_HOME/bin/java ]]; then
+  _cb_java_program=$JAVA_HOME/bin/java
+else
+  _cb_java_program=java
+fi
+_cb_java_pid='' _cb_java_out='' _cb_watched_pid='' _cb_publish=''
+
+# Keeps the user's value, which Environment.java gives back to builds, and then changes it for the JVM.
+_cb_replace_variable() {
+  export "COMPILE_BROKER_LAUNCH_$1=${!1+=}${!1}"
+  if (($# > 1)); then export "$1=$2"; else unset "$1"; fi
+}
+
+# Java takes the encoding of file names from the locale. Systems before 2017 have no C.UTF-8.
+_cb_use_utf8() {
+  local _cb_two_bytes=$'\xc3\xa9'
+  _cb_replace_variable LC_ALL C.UTF-8
+  ((${#_cb_two_bytes} == 1)) || LC_ALL=en_US.UTF-8
+} 2>/dev/null
+
+# Replaces this shell.
+_cb_java() {
+  local _cb_program _cb_name _cb_options=() _cb_native=$_cb_lib/native/$HOSTTYPE
+  if ! _cb_program=$(type -P -- "$_cb_java_program") || [[ ! -x $_cb_program ]]; then
+    _cb_say "cannot run '$_cb_java_program'." "Set COMPILE_BROKER_JAVA to the java of a Java 17 or later."
+    exit 2
+  fi
+  [[ $_cb_program == /* ]] || _cb_program=$PWD/$_cb_program
+  [[ ! -t 2 || $TERM == dumb ]] || _cb_options+=(-Dlauncher.terminal=yes)
+  [[ $_cb_java_out ]] || _cb_options+=(-XX:+DisplayVMOutputToStderr)
+
+  for _cb_name in JAVA_TOOL_OPTIONS JDK_JAVA_OPTIONS _JAVA_OPTIONS OLDPWD; do
+    _cb_replace_variable "$_cb_name"
+  done
+  _cb_replace_variable MALLOC_ARENA_MAX 1
+  _cb_replace_variable PWD "$PWD"
+  _cb_use_utf8
+  # Where a job has no PATH, Java must search the one that bash has made up.
+  export PATH
+  cd -- "$_cb_lib" || exit 2
+  exec "$_cb_program" @client.options "${_cb_options[@]}" \
+    "-Djna.boot.library.path=$_cb_native" "-DZstdNativePath=$_cb_native/libzstd-jni.so" \
+    "-Dlauncher.uid=$EUID" "-Dlauncher.pid=$_cb_watched_pid" "-Dlauncher.root=$_cb_root" \
+    "-Dlauncher.step=$_cb_step" "-Dlauncher.scratch=$_cb_scratch" "-Dlauncher.publish=$_cb_publish" \
+    org.compilebroker.client.cli.ClientMain "$@"
+}
+
+# As a child that ends when this shell does. Its stdout is the file _cb_java_out, if that is set.
+_cb_start_java() {
+  (
+    # Bash would leave these ignored in a background child, and so in its build.
+    trap - INT QUIT
+    [[ ! $_cb_publish ]] || trap '' "${_cb_signals[@]}"
+    [[ ! $_cb_lock ]] || exec {_cb_lock}>&-
+    [[ ! $_cb_asks ]] || exec {_cb_asks}>&-
+    [[ ! $_cb_java_out ]] || exec >"$_cb_java_out"
+    _cb_watched_pid=$$
+    _cb_java "$@"
+  ) </dev/null &
+  _cb_java_pid=$!
+}

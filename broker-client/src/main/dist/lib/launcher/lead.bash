@@ -1,0 +1,112 @@
+# shellcheck shell=bash source-path=SCRIPTDIR disable=SC2154
+# What bin/broker-client does when no verdict is at hand: one rank of the node starts Java.
+
+# shellcheck source=root.bash
+. "$_cb_lib/launcher/root.bash"
+# shellcheck source=java.bash
+. "$_cb_lib/launcher/java.bash"
+# shellcheck source=supervise.bash
+. "$_cb_lib/launcher/supervise.bash"
+
+# As long as the broker lets anyone hold a lease by default.
+_cb_lock_seconds=7200
+_cb_scratch=''
+
+_cb_say() {
+  local _cb_text="broker-client: $1"
+  [[ ! $2 ]] || _cb_text+=$'\n'"               $2"
+  printf '%s\n' "$_cb_text" >&2
+}
+
+# A job's PATH may lack the system's own programs.
+_cb_tool() { PATH=$PATH:/usr/bin:/bin command "$@"; }
+
+_cb_main() {
+  [[ $2 != -h && $2 != --help ]] || _cb_java "$@"
+  case $1 in
+    run)
+      if ! { _cb_find_root || _cb_find_substitute_root; } || ! _cb_take_the_lead "$@"; then
+        _cb_say "${_cb_problem[@]}"
+        _cb_fail_open "$@"
+      fi
+      ((${#_cb_problem[@]} == 0)) || _cb_say "${_cb_problem[0]}" "This run uses $_cb_root instead. ${_cb_problem[1]}"
+      _cb_run "$@"
+      ;;
+    fetch | env | publish | clean)
+      if ! _cb_find_root || { [[ $_cb_step ]] && ! _cb_take_the_lead "$@"; }; then
+        _cb_say "${_cb_problem[@]}"
+        exit 2
+      fi
+      [[ $_cb_step ]] || _cb_java "$@"
+      _cb_start_java "$@"
+      wait "$_cb_java_pid"
+      exit
+      ;;
+    *) _cb_java "$@" ;;
+  esac
+}
+
+# Returns with the step's lock and a scratch folder, unless another rank has led in the meantime.
+_cb_take_the_lead() {
+  _cb_step_folder=$_cb_root/steps/$_cb_step
+  [[ -d $_cb_step_folder ]] || _cb_tool mkdir -p -- "$_cb_step_folder" 2>/dev/null
+  if [[ $_cb_step && -d $_cb_step_folder ]] && exec {_cb_lock}>>"$_cb_step_folder/lock"; then
+    _cb_tool flock -w "$_cb_lock_seconds" "$_cb_lock" ||
+      _cb_say "this node's leading rank has not finished, so this rank goes on by itself."
+    _cb_follow "$@"
+    ((${#_cb_stale[@]} == 0)) || _cb_tool rm -f -- "${_cb_stale[@]}"
+  fi
+  if ! _cb_scratch=$(_cb_tool mktemp -d -- "${_cb_step_folder%/}/XXXXXXXX" 2>/dev/null); then
+    _cb_problem=("nothing can be written in $_cb_root." "Free some space there, or set COMPILE_BROKER_LOCAL to another node-local folder.")
+    return 1
+  fi
+  [[ ! $_cb_step ]] || printf '' >"$_cb_scratch/rank.$_cb_rank"
+}
+
+_cb_unlock() {
+  [[ ! $_cb_lock ]] || exec {_cb_lock}>&-
+  _cb_lock=''
+}
+
+_cb_drop_scratch() {
+  [[ $_cb_step || ! $_cb_scratch ]] || _cb_tool rm -rf -- "$_cb_scratch"
+}
+
+_cb_run() {
+  local _cb_from_java _cb_line
+  _cb_tool mkfifo -- "$_cb_scratch"/{java,asks,answers} || _cb_fail_open "$@"
+  _cb_java_out=$_cb_scratch/java _cb_start_java "$@"
+  exec {_cb_from_java}<"$_cb_scratch/java"
+  # The pipe ends with the JVM, unless that stays on as the helper. Stdout is the command's alone.
+  while IFS= read -r -u "$_cb_from_java" _cb_line && [[ $_cb_line != compile-broker-ready ]]; do
+    printf '%s\n' "$_cb_line" >&2
+  done
+  exec {_cb_from_java}<&-
+  if [[ $_cb_line != compile-broker-ready ]]; then
+    wait "$_cb_java_pid"
+    _cb_status=$? _cb_java_pid=''
+  fi
+  _cb_unlock
+  if [[ ! -f $_cb_scratch/verdict ]]; then
+    _cb_say "Java ended with status $_cb_status before the cache was ready." \
+      "Check that '$_cb_java_program' is Java 17 or later and that $_cb_root has space."
+    _cb_fail_open "$@"
+  fi
+  # shellcheck disable=SC1091
+  . "$_cb_scratch/verdict"
+  [[ $_cb_role != supervise && $_cb_role != join_helper ]] || _cb_supervise "$@"
+  _cb_drop_scratch
+  _cb_obey "$@"
+}
+
+# With no word from Java, only a program that can compile for itself is known to run right.
+_cb_fail_open() {
+  _cb_unlock
+  _cb_drop_scratch
+  [[ $2 == -* ]] || set -- -- "${@:2}"
+  while (($# > 0)) && [[ $1 != -- ]]; do shift; done
+  [[ ${2##*/} =~ ^python[0-9.]*[a-z]?$ ]] || exit 125
+  _cb_say "the command runs without the cache, and nothing is shared."
+  unset COMPILE_BROKER_CACHE
+  exec -- "${@:2}"
+}

@@ -1,0 +1,34 @@
+package org.compilebroker.client.cli;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.compilebroker.client.node.LocalRoot;
+import org.compilebroker.client.protocol.JsonObject;
+import picocli.CommandLine.Model.CommandSpec;
+
+final class CleanCommand implements Command {
+    @Override
+    public void declare(CommandSpec spec) {
+        Arguments.declareJson(spec);
+    }
+
+    @Override
+    public int execute(Arguments arguments, Invocation invocation) throws IOException {
+        LocalRoot root = invocation.launcher().root();
+        LocalRoot.Cleaning cleaning = root.clean();
+        if (arguments.wantsJson()) {
+            invocation.print(
+                    new JsonObject().put("removed", texts(cleaning.removed())).put("inUse", texts(cleaning.inUse())));
+        } else {
+            invocation.print(
+                    invocation.node() + ": removed " + cleaning.removed().size() + " from " + root.path() + ", kept "
+                            + cleaning.inUse().size() + " in use");
+        }
+        return ExitStatus.DONE;
+    }
+
+    private static List<String> texts(List<Path> paths) {
+        return paths.stream().map(Path::toString).toList();
+    }
+}

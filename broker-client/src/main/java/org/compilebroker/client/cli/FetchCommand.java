@@ -1,0 +1,66 @@
+package org.compilebroker.client.cli;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import org.compilebroker.client.fetch.Fetched;
+import org.compilebroker.client.fetch.Fetcher;
+import org.compilebroker.client.fetch.Outcome;
+import org.compilebroker.client.fetch.Policy;
+import org.compilebroker.client.fetch.Project;
+import org.compilebroker.client.node.CacheFolder;
+import org.compilebroker.client.node.LocalRoot;
+import picocli.CommandLine.Model.CommandSpec;
+
+final class FetchCommand implements Command {
+    @Override
+    public void declare(CommandSpec spec) {
+        Arguments.declareRecipe(spec);
+        Arguments.declarePolicy(spec);
+        Arguments.declareJson(spec);
+    }
+
+    @Override
+    public int execute(Arguments arguments, Invocation invocation) throws IOException {
+        long start = System.nanoTime();
+        Policy policy = arguments.policy();
+        Project project = invocation.project(arguments);
+        project.obstacle().ifPresent(reason -> invocation.log().say("warning: " + reason + ", so nothing is shared."));
+        LocalRoot root = invocation.launcher().root();
+        Fetched fetched = new Fetcher(project, invocation.broker(), root, policy, invocation.log()).fetch();
+        Summary summary = new Summary(project, fetched, Duration.ofNanos(System.nanoTime() - start));
+        if (arguments.wantsJson()) {
+            invocation.print(summary.json());
+        } else {
+            invocation.log().say(summary.line(invocation.node()));
+        }
+        warnOfOutdatedExports(fetched.folder(), invocation);
+
+        boolean missed = fetched.outcome() == Outcome.MISS;
+        int status = missed && policy.strict() ? ExitStatus.MISS : ExitStatus.DONE;
+        if (invocation.launcher().hasOtherRanks()) {
+            Verdict verdict = new Verdict(
+                    Verdict.Role.EXIT,
+                    status,
+                    arguments.wantsJson() ? summary.jsonForOtherRanks().toString() : "",
+                    Map.of(CacheFolder.VARIABLE, fetched.folder().cache().toString()),
+                    0,
+                    Verdict.ALL_WORDS,
+                    missed ? Optional.empty() : summary.evidence());
+            invocation.launcher().handOver(verdict, invocation.environment());
+        }
+        root.forgetOldSteps();
+        return status;
+    }
+
+    private static void warnOfOutdatedExports(CacheFolder folder, Invocation invocation) {
+        Optional<String> exported = invocation.environment().get(CacheFolder.VARIABLE);
+        if (exported.isPresent() && !exported.get().equals(folder.cache().toString())) {
+            invocation
+                    .log()
+                    .say("warning: " + CacheFolder.VARIABLE + " names " + exported.get() + ", but this cache is "
+                            + folder.cache() + ".\nAn input has changed since 'broker-client env'. Run that again.");
+        }
+    }
+}

@@ -1,0 +1,144 @@
+package org.compilebroker.client.cli;
+
+import java.io.IOException;
+import java.io.PrintStream;
+import java.nio.file.Path;
+import java.security.SecureRandom;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.compilebroker.client.fetch.Project;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.node.Log;
+import org.compilebroker.client.node.Processes;
+import org.compilebroker.client.protocol.Claimant;
+import org.compilebroker.client.protocol.Connection;
+import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.recipe.RecipeException;
+import org.compilebroker.client.recipe.RecipeFinder;
+import org.compilebroker.client.recipe.RecipeParser;
+import org.compilebroker.client.recipe.Setting;
+import org.compilebroker.client.recipe.Spelling;
+import org.compilebroker.client.remote.RemoteBroker;
+import org.compilebroker.client.runtime.RuntimeKind;
+import org.compilebroker.client.runtime.custom.CustomRuntime;
+import org.compilebroker.client.runtime.numba.NumbaRuntime;
+import org.compilebroker.client.scheduler.Job;
+import org.compilebroker.client.scheduler.condor.Condor;
+import org.compilebroker.client.scheduler.slurm.Slurm;
+import org.jspecify.annotations.Nullable;
+
+/** What one command works with. The runtimes and the schedulers are listed here, and nowhere else. */
+final class Invocation implements AutoCloseable {
+    private final Launcher launcher;
+    private final Environment environment;
+    private final PrintStream out;
+    private final Log log;
+    private final List<RuntimeKind> runtimes;
+    private final Job job;
+    private @Nullable RemoteBroker broker;
+
+    Invocation(Launcher launcher, Environment environment, PrintStream out, Log log) {
+        this.launcher = launcher;
+        this.environment = environment;
+        this.out = out;
+        this.log = log;
+        this.runtimes = List.of(new NumbaRuntime(launcher.lib().resolve("python")), new CustomRuntime());
+        this.job = Job.current(List.of(new Condor(), new Slurm()), environment.unnoted());
+    }
+
+    Launcher launcher() {
+        return launcher;
+    }
+
+    Environment environment() {
+        return environment;
+    }
+
+    Log log() {
+        return log;
+    }
+
+    /** Prints a result, in one write. */
+    void print(Object result) {
+        log.endProgress();
+        out.print(result + "\n");
+        out.flush();
+    }
+
+    Path resolve(String path) {
+        return environment.workingDirectory().resolve(path);
+    }
+
+    String node() {
+        return job.node().isEmpty() ? Processes.hostName() : job.node();
+    }
+
+    Project project(Arguments arguments) throws IOException {
+        Recipe recipe = recipe(arguments);
+        return project(recipe, runtimeOf(recipe, List.of()), List.of());
+    }
+
+    Project project(Recipe recipe, RuntimeKind runtime, List<String> command) throws IOException {
+        return new Project(recipe, runtime, command, environment, job);
+    }
+
+    Recipe recipe(Arguments arguments) throws IOException {
+        Path here = environment.workingDirectory().toRealPath();
+        Optional<String> named = arguments.text("--recipe");
+        Optional<Path> file =
+                named.isPresent() ? Optional.of(here.resolve(named.get())) : RecipeFinder.find(here, launcher.uid());
+        return (file.isPresent() ? RecipeParser.parse(file.get()) : Recipe.blank(here)).with(arguments.overrides());
+    }
+
+    RuntimeKind runtimeOf(Recipe recipe, List<String> command) throws RecipeException {
+        Optional<String> name = recipe.text(Setting.RUNTIME);
+        List<String> known = new ArrayList<>();
+        for (RuntimeKind runtime : runtimes) {
+            if (name.isPresent()
+                    ? name.get().toLowerCase(Locale.ROOT).equals(runtime.name())
+                    : runtime.recognises(command)) {
+                return runtime;
+            }
+            known.add(runtime.name());
+        }
+        if (name.isPresent()) {
+            throw new RecipeException(
+                    recipe.origin() + ": there is no runtime '" + name.get() + "'.",
+                    Spelling.advice(name.get(), known));
+        }
+        String choices = String.join(" or ", known);
+        if (recipe.file().isPresent()) {
+            throw new RecipeException(recipe.origin() + " names no runtime.", "Set 'runtime' to " + choices + ".");
+        }
+        throw new RecipeException(
+                "there is no recipe: no " + RecipeFinder.FILE_NAME + " is in " + recipe.folder() + " or above it.",
+                "Write one, name one with --recipe, or give --runtime (" + choices + ").");
+    }
+
+    RemoteBroker broker() {
+        if (broker == null) {
+            String id = Long.toHexString(new SecureRandom().nextLong());
+            broker = new RemoteBroker(connectionFiles(), new Claimant(id, node(), job.id(), job.step()));
+        }
+        return broker;
+    }
+
+    private List<Path> connectionFiles() {
+        Optional<String> named = environment.get(Connection.VARIABLE);
+        if (named.isPresent()) {
+            return List.of(resolve(named.get()));
+        }
+        Path home = resolve(environment.get("HOME").orElse(System.getProperty("user.home")));
+        return List.of(Connection.defaultFile(home), Connection.SITE_FILE);
+    }
+
+    @Override
+    public void close() {
+        log.endProgress();
+        if (broker != null) {
+            broker.close();
+        }
+    }
+}

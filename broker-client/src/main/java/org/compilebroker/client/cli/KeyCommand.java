@@ -1,0 +1,37 @@
+package org.compilebroker.client.cli;
+
+import java.io.IOException;
+import org.compilebroker.client.protocol.Commit;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.key.KeyParts;
+import picocli.CommandLine.Model.CommandSpec;
+
+final class KeyCommand implements Command {
+    @Override
+    public void declare(CommandSpec spec) {
+        Arguments.declareRecipe(spec);
+        Arguments.declareJson(spec);
+    }
+
+    @Override
+    public int execute(Arguments arguments, Invocation invocation) throws IOException {
+        KeyParts parts = invocation.project(arguments).parts();
+        JsonObject json =
+                new JsonObject().put("key", parts.key().toString()).put("parts", Commit.partsToJson(parts.sections()));
+        invocation.print(arguments.wantsJson() ? json : describe(parts));
+        return ExitStatus.DONE;
+    }
+
+    private static String describe(KeyParts parts) {
+        StringBuilder text = new StringBuilder(parts.key().toString());
+        parts.sections().forEach((name, section) -> {
+            Table values = new Table("  ");
+            section.values().forEach((part, value) -> values.add(part, value.replace("\n", " | ")));
+            text.append("\n\n")
+                    .append(name)
+                    .append('\n')
+                    .append(section.values().isEmpty() ? "  none" : values);
+        });
+        return text.toString();
+    }
+}

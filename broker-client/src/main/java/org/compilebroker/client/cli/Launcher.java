@@ -1,0 +1,117 @@
+package org.compilebroker.client.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.concurrent.locks.LockSupport;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.node.LocalRoot;
+import org.compilebroker.client.node.Processes;
+import org.compilebroker.client.runtime.Activity;
+
+/** The shell that started this JVM. It speaks through system properties, and is answered in a scratch folder. */
+final class Launcher {
+    private static final Duration POLL = Duration.ofMillis(100);
+
+    /** On stdout, it tells a launcher that waits to start its command that the verdict is written. */
+    private static final String READY = "compile-broker-ready";
+
+    private final List<String> words;
+    private boolean handedOver;
+
+    Launcher(List<String> words) {
+        this.words = words;
+    }
+
+    private static String property(String name) {
+        return System.getProperty("launcher." + name, "");
+    }
+
+    /** The command line. */
+    List<String> words() {
+        return words;
+    }
+
+    /** The install's {@code lib}, which is this JVM's working directory. */
+    Path lib() {
+        return Path.of("").toAbsolutePath();
+    }
+
+    int uid() {
+        return Integer.parseInt(property("uid"));
+    }
+
+    boolean hasTerminal() {
+        return !property("terminal").isEmpty();
+    }
+
+    boolean hasOtherRanks() {
+        return !property("step").isEmpty();
+    }
+
+    LocalRoot root() {
+        return new LocalRoot(Path.of(property("root")));
+    }
+
+    Activity activity() {
+        return new Activity(scratch());
+    }
+
+    /** The cache whose additions this JVM is to publish, if the command is running already. Otherwise empty. */
+    String cacheToPublish() {
+        return property("publish");
+    }
+
+    private static Path scratch() {
+        return Path.of(property("scratch"));
+    }
+
+    /** The command's exit status, once it has ended. */
+    OptionalInt commandStatus() {
+        try {
+            String text = Files.readString(scratch().resolve("ended"), UTF_8);
+            return text.endsWith("\n") ? OptionalInt.of(Integer.parseInt(text.strip())) : OptionalInt.empty();
+        } catch (IOException e) {
+            return Files.isDirectory(scratch()) ? OptionalInt.empty() : OptionalInt.of(0);
+        }
+    }
+
+    /** Ends this JVM, and with it any lease and build, if the launcher is killed. */
+    void exitWithIt() {
+        String pid = property("pid");
+        if (pid.isEmpty()) {
+            return;
+        }
+        Thread watcher = new Thread(
+                () -> {
+                    do {
+                        LockSupport.parkNanos(POLL.toNanos());
+                    } while (Processes.isAlive(pid));
+                    System.exit(ExitStatus.RUN_FAILED);
+                },
+                "launcher");
+        watcher.setDaemon(true);
+        watcher.start();
+    }
+
+    /** Tells the launcher, and the step's other ranks on this node, what to do. Only the first verdict counts. */
+    void handOver(Verdict verdict, Environment environment) {
+        if (handedOver || property("scratch").isEmpty() || !cacheToPublish().isEmpty()) {
+            return;
+        }
+        handedOver = true;
+        try {
+            new VerdictFile(scratch(), words, environment).write(verdict, hasOtherRanks());
+        } catch (IOException e) {
+            // With no verdict, the launcher fails open and each rank asks for itself.
+        }
+        if (verdict.role() == Verdict.Role.JOIN_HELPER) {
+            System.out.println(READY);
+        }
+    }
+}

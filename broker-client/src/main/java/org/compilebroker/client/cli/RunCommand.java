@@ -1,0 +1,148 @@
+package org.compilebroker.client.cli;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.compilebroker.client.fetch.BuildFailedException;
+import org.compilebroker.client.fetch.Fetched;
+import org.compilebroker.client.fetch.Fetcher;
+import org.compilebroker.client.fetch.Outcome;
+import org.compilebroker.client.fetch.Policy;
+import org.compilebroker.client.fetch.ProgramWatcher;
+import org.compilebroker.client.fetch.Project;
+import org.compilebroker.client.fetch.Publisher;
+import org.compilebroker.client.node.CacheFolder;
+import org.compilebroker.client.node.Log;
+import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.recipe.RecipeException;
+import org.compilebroker.client.remote.HeldLease;
+import org.compilebroker.client.runtime.RuntimeKind;
+import org.compilebroker.probe.Signals;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** Only prepares. The launcher starts the command, because Java would close the descriptor that MPI starts up over. */
+final class RunCommand implements Command {
+    @Override
+    public void declare(CommandSpec spec) {
+        Arguments.declareRecipe(spec);
+        Arguments.declarePolicy(spec);
+        Arguments.declareOperands(spec, "CMD", "0..*", "The command and its arguments, after --.");
+        spec.parser().stopAtPositional(true);
+    }
+
+    @Override
+    public int execute(Arguments arguments, Invocation invocation) throws IOException {
+        List<String> command = arguments.operands();
+        if (command.isEmpty()) {
+            throw new UsageException("there is no command to run.", "Write it last: " + Subcommand.RUN.example());
+        }
+        Policy policy = arguments.policy();
+        Recipe recipe = invocation.recipe(arguments);
+        RuntimeKind runtime = invocation.runtimeOf(recipe, command);
+        Run run = new Run(invocation, policy, invocation.launcher().words().size() - command.size());
+        if (!invocation.launcher().cacheToPublish().isEmpty()) {
+            return run.publishAdditions(invocation.project(recipe, runtime, command));
+        }
+        try {
+            return run.prepare(invocation.project(recipe, runtime, command));
+        } catch (RecipeException e) {
+            throw e;
+        } catch (IOException e) {
+            if (policy.strict() || !runtime.compilesOnDemand()) {
+                throw e;
+            }
+            return run.plainly(Log.reasonOf(e));
+        }
+    }
+
+    private record Run(Invocation invocation, Policy policy, int commandAt) {
+        int prepare(Project project) throws IOException {
+            long start = System.nanoTime();
+            Launcher launcher = invocation.launcher();
+            Optional<String> obstacle = project.obstacle();
+            if (obstacle.isPresent()) {
+                throw new IOException(obstacle.get() + ".");
+            }
+            Fetched fetched = fetch(project);
+            Summary summary = new Summary(project, fetched, Duration.ofNanos(System.nanoTime() - start));
+            invocation.log().say(summary.line(invocation.node()));
+            if (policy.strict() && fetched.outcome() == Outcome.MISS) {
+                fetched.lease().ifPresent(HeldLease::close);
+                throw new UsageException("with --strict, a miss does not run the command.", "Run it once without.");
+            }
+            Map<String, String> exports = project.exports(fetched.folder().folder());
+            exports.putAll(project.toolchain().exports(launcher.activity()));
+            Verdict.Role role = fetched.shareable() ? Verdict.Role.SUPERVISE : Verdict.Role.EXEC;
+            launcher.root().forgetOldSteps();
+            if (fetched.lease().isPresent()) {
+                // What the command compiled before it was cancelled is still worth publishing.
+                Signals.ignoreThoseSentToJobs();
+            }
+            launcher.handOver(
+                    new Verdict(
+                            fetched.lease().isPresent() ? Verdict.Role.JOIN_HELPER : role,
+                            ExitStatus.DONE,
+                            "",
+                            exports,
+                            commandAt,
+                            commandAt + Math.max(1, project.toolchain().commandWordsRead()),
+                            summary.evidence()),
+                    invocation.environment());
+            return fetched.lease().isPresent() ? watch(project, fetched.folder(), fetched.lease()) : ExitStatus.DONE;
+        }
+
+        private Fetched fetch(Project project) throws IOException {
+            Fetcher fetcher = new Fetcher(
+                    project, invocation.broker(), invocation.launcher().root(), policy, invocation.log());
+            try {
+                return fetcher.fetchForProgram();
+            } catch (BuildFailedException e) {
+                if (!project.runtime().compilesOnDemand()) {
+                    throw e;
+                }
+                invocation.log().say(e.getMessage() + "\nThe command compiles for itself.");
+                return fetcher.withoutBuild();
+            }
+        }
+
+        int plainly(String reason) {
+            invocation.log().say(reason + "\nThe command runs without the cache, and nothing is shared.");
+            Verdict verdict = new Verdict(
+                    Verdict.Role.EXEC, ExitStatus.DONE, "", Map.of(), commandAt, Verdict.ALL_WORDS, Optional.empty());
+            invocation.launcher().handOver(verdict, invocation.environment());
+            return ExitStatus.DONE;
+        }
+
+        /** In a JVM that the launcher starts once the running command has added to its cache. */
+        int publishAdditions(Project project) throws IOException {
+            Signals.ignoreThoseSentToJobs();
+            Path cache = Path.of(invocation.launcher().cacheToPublish());
+            CacheFolder folder = new CacheFolder(cache.resolveSibling(".").normalize(), project.key());
+            if (folder.belongsToAnotherKey()) {
+                invocation.log().say(ProgramWatcher.OUTDATED);
+                return ExitStatus.RUN_FAILED;
+            }
+            return watch(project, folder, Optional.empty());
+        }
+
+        /** After {@link ExitStatus#RUN_FAILED}, the launcher starts no more JVMs to publish. */
+        private int watch(Project project, CacheFolder folder, Optional<HeldLease> lease) {
+            Launcher launcher = invocation.launcher();
+            Log log = invocation.log();
+            log.keepOffTheTerminal();
+            Publisher publisher = new Publisher(project, invocation.broker(), log);
+            try {
+                return new ProgramWatcher(publisher, folder, launcher.activity(), launcher::commandStatus, log)
+                                .publishOnce(lease)
+                        ? ExitStatus.DONE
+                        : ExitStatus.RUN_FAILED;
+            } catch (IOException e) {
+                log.say("warning: what the program compiled is not shared, because " + Log.reasonOf(e));
+                return ExitStatus.RUN_FAILED;
+            }
+        }
+    }
+}

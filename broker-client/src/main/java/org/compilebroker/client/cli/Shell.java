@@ -1,0 +1,42 @@
+package org.compilebroker.client.cli;
+
+import java.util.List;
+import java.util.Locale;
+import org.compilebroker.client.recipe.Spelling;
+
+/** The dialects that {@code env} speaks. */
+enum Shell {
+    SH,
+    TCSH,
+    FISH;
+
+    static Shell named(String name) throws UsageException {
+        return switch (name.substring(name.lastIndexOf('/') + 1).toLowerCase(Locale.ROOT)) {
+            case "sh", "bash", "zsh", "dash", "ksh" -> SH;
+            case "tcsh", "csh" -> TCSH;
+            case "fish" -> FISH;
+            default ->
+                throw new UsageException(
+                        "--shell: there is no shell '" + name + "'.",
+                        Spelling.advice(name, List.of("tcsh", "fish", "sh")));
+        };
+    }
+
+    /** Ends in a semicolon, because an unquoted substitution joins lines. */
+    String export(String name, String value) {
+        return switch (this) {
+            case SH -> "export " + name + "=" + quote(value) + ";";
+            case TCSH -> "setenv " + name + " " + quote(value) + ";";
+            case FISH -> "set -gx " + name + " " + quote(value) + ";";
+        };
+    }
+
+    String quote(String text) {
+        String escaped = switch (this) {
+            case SH -> text.replace("'", "'\\''");
+            case TCSH -> text.replace("'", "'\\''").replace("!", "\\!");
+            case FISH -> text.replace("\\", "\\\\").replace("'", "\\'");
+        };
+        return "'" + escaped + "'";
+    }
+}

@@ -1,0 +1,50 @@
+package org.compilebroker.client.cli;
+
+import java.util.Locale;
+
+/** Every command, as help shows it. */
+enum Subcommand {
+    FETCH("Make this node's cache ready: download it, build it, or wait for it.", "srun broker-client fetch"),
+    RUN("Fetch, set the environment, and run a command.", "srun broker-client run -- python main.py"),
+    ENV("Print the exports that point a job's programs at the cache.", "eval \"$(broker-client env)\""),
+    PUBLISH("Upload this node's cache, or a folder, under the key.", "broker-client publish build/kernels"),
+    KEY("Show the key and its parts.", "broker-client key --json"),
+    PROBE("Show this node's architecture.", "srun broker-client probe"),
+    LIST("List your artifacts on the broker.", "broker-client list"),
+    REMOVE("Remove artifacts from the broker.", "broker-client remove 3fa9c21b07de"),
+    CLEAN("Delete this node's copies that no running job uses.", "srun --ntasks-per-node=1 broker-client clean");
+
+    private final String summary;
+    private final String example;
+
+    Subcommand(String summary, String example) {
+        this.summary = summary;
+        this.example = example;
+    }
+
+    String word() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+
+    String summary() {
+        return summary;
+    }
+
+    String example() {
+        return example;
+    }
+
+    Command create() {
+        return switch (this) {
+            case FETCH -> new FetchCommand();
+            case RUN -> new RunCommand();
+            case ENV -> new EnvCommand();
+            case PUBLISH -> new PublishCommand();
+            case KEY -> new KeyCommand();
+            case PROBE -> new ProbeCommand();
+            case LIST -> new ListCommand();
+            case REMOVE -> new RemoveCommand();
+            case CLEAN -> new CleanCommand();
+        };
+    }
+}

@@ -1,0 +1,64 @@
+package org.compilebroker.client.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import org.compilebroker.client.fetch.Fetched;
+import org.compilebroker.client.fetch.Outcome;
+import org.compilebroker.client.fetch.Project;
+import org.compilebroker.client.node.CacheFolder;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.Units;
+
+/** One fetch, as it is told to the user and to the step's other ranks. */
+record Summary(Project project, Fetched fetched, Duration took) {
+    /** The node's one line in a job's log. */
+    String line(String node) throws IOException {
+        String what = switch (fetched.outcome()) {
+            case HIT -> "hit, restored";
+            case WAITED -> "waited, then restored";
+            case BUILT -> "built and published";
+            case LOCAL -> "local, this node has";
+            case MISS -> fetched.lease().isPresent() ? "miss, this job compiles" : "miss, nobody has published";
+            case FALLBACK -> "fallback, did not share";
+        };
+        return node + ": " + what + " " + fetched.folder().key().abbreviated() + " for "
+                + project.architecture().cpu() + " (" + Units.format(took) + ")";
+    }
+
+    JsonObject json() {
+        return json(fetched.outcome());
+    }
+
+    /** The others find on the node whatever this rank put there. */
+    JsonObject jsonForOtherRanks() throws IOException {
+        boolean ready =
+                fetched.outcome() != Outcome.MISS && fetched.folder().state().isWhole();
+        return json(ready ? Outcome.LOCAL : fetched.outcome());
+    }
+
+    private JsonObject json(Outcome outcome) {
+        return new JsonObject()
+                .put("key", fetched.folder().key().toString())
+                .put("path", fetched.folder().cache().toString())
+                .put("outcome", outcome);
+    }
+
+    /** The mtimes that show that a fetch now would come to the same. */
+    Optional<Map<Path, FileTime>> evidence() throws IOException {
+        CacheFolder folder = fetched.folder();
+        Map<Path, FileTime> evidence = project.inspected();
+        evidence.put(folder.recordFile(), Files.getLastModifiedTime(folder.recordFile()));
+        if (!project.runtime().compilesOnDemand()) {
+            if (!folder.state().isWhole()) {
+                return Optional.empty();
+            }
+            evidence.put(folder.cache(), Files.getLastModifiedTime(folder.cache()));
+        }
+        return Optional.of(evidence);
+    }
+}

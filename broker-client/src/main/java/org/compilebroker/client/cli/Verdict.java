@@ -1,0 +1,40 @@
+package org.compilebroker.client.cli;
+
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * What the launcher does once Java has spoken. The step's other ranks on this node follow it too, but never supervise.
+ *
+ * @param report what the other ranks print
+ * @param commandAt how many of the command line's words come before the command
+ * @param wordsRead how many of them the verdict depends on
+ * @param evidence the mtimes that must still hold when the same rank comes again; absent if it must ask again anyway
+ */
+record Verdict(
+        Role role,
+        int status,
+        String report,
+        Map<String, String> exports,
+        int commandAt,
+        int wordsRead,
+        Optional<Map<Path, FileTime>> evidence) {
+    static final int ALL_WORDS = Integer.MAX_VALUE;
+
+    enum Role {
+        /** Exit with the status. */
+        EXIT,
+        /** Become the command. */
+        EXEC,
+        /** Run the command as a child, and start a JVM to publish when it has compiled something. */
+        SUPERVISE,
+        /** The same, but this JVM stays to do the first publishing. */
+        JOIN_HELPER
+    }
+
+    static Verdict exit(int status) {
+        return new Verdict(Role.EXIT, status, "", Map.of(), 0, ALL_WORDS, Optional.empty());
+    }
+}

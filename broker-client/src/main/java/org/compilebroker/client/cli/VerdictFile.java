@@ -1,0 +1,94 @@
+package org.compilebroker.client.cli;
+
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.compilebroker.client.node.CacheFolder;
+import org.compilebroker.client.node.Environment;
+
+/** Writes a verdict as bash, which a rank reads and tests with no fork. {@code bin/broker-client} is its reader. */
+record VerdictFile(Path scratch, List<String> words, Environment environment) {
+    /** Past this, checking costs a rank too much, and one that comes again starts Java. */
+    private static final int MAX_EVIDENCE = 256;
+
+    void write(Verdict verdict, boolean forOtherRanks) throws IOException {
+        Optional<Map<Path, FileTime>> evidence = verdict.evidence();
+        if (forOtherRanks && evidence.isPresent() && evidence.get().size() <= MAX_EVIDENCE) {
+            writeEvidence(evidence.get());
+        }
+        StringBuilder bash = new StringBuilder()
+                .append("_cb_applies() { ")
+                .append(String.join(" &&\n  ", conditions(verdict)))
+                .append("; }\n_cb_role=")
+                .append(verdict.role().name().toLowerCase(Locale.ROOT))
+                .append("\n_cb_status=")
+                .append(verdict.status())
+                .append("\n_cb_command_at=")
+                .append(verdict.commandAt())
+                .append("\n_cb_report=")
+                .append(quote(verdict.report()))
+                .append("\n_cb_cache=")
+                .append(quote(verdict.exports().getOrDefault(CacheFolder.VARIABLE, "")))
+                .append("\n_cb_exports=(");
+        for (Map.Entry<String, String> export : verdict.exports().entrySet()) {
+            bash.append(quote(export.getKey() + "=" + export.getValue())).append(' ');
+        }
+        install("verdict", bash.append(")\n"));
+    }
+
+    private List<String> conditions(Verdict verdict) {
+        List<String> conditions = new ArrayList<>();
+        conditions.add("(($# " + (verdict.wordsRead() > words.size() ? "== " + words.size() : "> 0") + "))");
+        for (int i = 0; i < Math.min(verdict.wordsRead(), words.size()); i++) {
+            conditions.add(equal("${" + (i + 1) + "+=}${" + (i + 1) + "}", "=" + words.get(i)));
+        }
+        for (String prefix : environment.prefixesRead()) {
+            List<String> names = environment.namesStartingWith(prefix);
+            conditions.add("_cb_names=(\"${!" + prefix + "@}\") && ((${#_cb_names[@]} == " + names.size() + "))");
+            names.forEach(name -> conditions.add(equal("${" + name + "+=}", "=")));
+        }
+        environment
+                .valuesRead()
+                .forEach((name, value) -> conditions.add(
+                        equal("${" + name + "+=}${" + name + "}", value.isPresent() ? "=" + value.get() : "")));
+        return conditions;
+    }
+
+    /** Bash can only compare a file's mtime with another file's, so each distinct mtime gets an empty one. */
+    private void writeEvidence(Map<Path, FileTime> evidence) throws IOException {
+        Map<FileTime, String> stamps = new HashMap<>();
+        StringBuilder bash = new StringBuilder();
+        for (Map.Entry<Path, FileTime> seen : evidence.entrySet()) {
+            String stamp = stamps.get(seen.getValue());
+            if (stamp == null) {
+                Path file = Files.createFile(scratch.resolve("mtime." + stamps.size()));
+                stamp = quote(Files.setLastModifiedTime(file, seen.getValue()).toString());
+                stamps.put(seen.getValue(), stamp);
+            }
+            String path = quote(seen.getKey().toString());
+            bash.append("[[ " + path + " -nt " + stamp + " || " + path + " -ot " + stamp + " ]] && return 1\n");
+        }
+        install("unchanged", bash.append("return 0\n"));
+    }
+
+    private void install(String name, CharSequence bash) throws IOException {
+        Files.move(Files.writeString(scratch.resolve("partial"), bash), scratch.resolve(name), ATOMIC_MOVE);
+    }
+
+    private static String equal(String expansion, String text) {
+        return "[[ " + expansion + " == " + quote(text) + " ]]";
+    }
+
+    private static String quote(String text) {
+        return Shell.SH.quote(text);
+    }
+}

@@ -1,0 +1,236 @@
+package org.compilebroker.client.fetch;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import org.compilebroker.client.artifact.DamagedArtifactException;
+import org.compilebroker.client.artifact.Entry;
+import org.compilebroker.client.artifact.Manifest;
+import org.compilebroker.client.artifact.Restorer;
+import org.compilebroker.client.node.CacheFolder;
+import org.compilebroker.client.node.CacheFolder.State;
+import org.compilebroker.client.node.LocalRoot;
+import org.compilebroker.client.node.Log;
+import org.compilebroker.client.protocol.ArtifactRef;
+import org.compilebroker.client.protocol.Claim;
+import org.compilebroker.client.protocol.Offer;
+import org.compilebroker.client.protocol.Units;
+import org.compilebroker.client.remote.BrokerException;
+import org.compilebroker.client.remote.HeldLease;
+import org.compilebroker.client.remote.RemoteBroker;
+import org.compilebroker.key.Key;
+import org.compilebroker.key.KeyParts;
+
+/** Makes one project's cache ready on this node: from the node, from the broker, or by building. */
+public final class Fetcher {
+    /** The second try finds the damaged artifact dropped, or its bytes were only garbled on the way. */
+    private static final int TRIES = 2;
+
+    private final Project project;
+    private final Key key;
+    private final RemoteBroker broker;
+    private final Policy policy;
+    private final Log log;
+    private final Shelf shelf;
+    private final Claims claims;
+    private final Uploader uploader;
+    private final boolean onDemand;
+
+    public Fetcher(Project project, RemoteBroker broker, LocalRoot root, Policy policy, Log log) throws IOException {
+        this.project = project;
+        this.key = project.key();
+        this.broker = broker;
+        this.policy = policy;
+        this.log = log;
+        this.shelf = new Shelf(project, root, policy.patience(), log);
+        this.claims = new Claims(broker, key, log);
+        this.uploader = new Uploader(broker, project, log);
+        this.onDemand = project.runtime().compilesOnDemand();
+    }
+
+    /** @throws BrokerException only under a strict policy */
+    public Fetched fetch() throws IOException {
+        return fetch(project.build().isPresent() ? Offer.BUILD : Offer.NOTHING);
+    }
+
+    /** As {@link #fetch}, when a program will run next and so can stand in for a missing build. */
+    public Fetched fetchForProgram() throws IOException {
+        return onDemand && project.build().isEmpty() ? fetch(Offer.PROGRAM) : fetch();
+    }
+
+    /** Leaves the cache to the program, as after a failed build. */
+    public Fetched withoutBuild() throws IOException {
+        return done(shelf.change(this::open), false);
+    }
+
+    private Fetched fetch(Offer offer) throws IOException {
+        // Only an artifact that can grow may have more on the broker than on this node.
+        if (!onDemand && shelf.folder().state() == State.PUBLISHED) {
+            return done(Outcome.LOCAL, false);
+        }
+        try {
+            for (int tried = 0; tried < TRIES; tried++) {
+                try {
+                    return claim(offer);
+                } catch (DamagedArtifactException e) {
+                    log.say("the artifact " + key.abbreviated() + " is damaged and is not used: " + e.getMessage()
+                            + ".");
+                    broker.check(key);
+                }
+            }
+        } catch (BrokerException e) {
+            failOpen(e);
+        }
+        return done(shelf.change(this::alone), false);
+    }
+
+    private Fetched claim(Offer offer) throws IOException {
+        boolean usable = shelf.folder().state().isWhole();
+        Claim claim = claims.settle(offer, usable ? Duration.ZERO : policy.patience());
+        if (claim instanceof Claim.Hit hit) {
+            return done(
+                    shelf.change(folder -> restore(hit.artifact(), folder)),
+                    hit.artifact().extensible());
+        }
+        if (claim instanceof Claim.Granted granted) {
+            HeldLease lease = HeldLease.keep(broker, key, offer, granted.lease());
+            return offer == Offer.PROGRAM && !usable
+                    ? new Fetched(shelf.change(this::open), shelf.folder(), true, Optional.of(lease))
+                    : buildAndPublish(lease);
+        }
+        if (claim instanceof Claim.Failed failed && !usable) {
+            throw BuildFailedException.elsewhere(failed.host(), failed.logTail());
+        }
+        if (claim instanceof Claim.Held held && !usable && !held.blocksOn(broker.claimant())) {
+            log.say(Claims.nameOf(held.holder()) + " is still compiling after " + Units.format(held.heldFor())
+                    + ", so this node goes on alone.\nGive --wait a longer time to wait for it.");
+            return done(shelf.change(this::alone), onDemand);
+        }
+        return done(shelf.change(this::open), onDemand);
+    }
+
+    private Outcome restore(ArtifactRef artifact, CacheFolder folder) throws IOException {
+        Downloader downloader = new Downloader(broker, log);
+        boolean wasWhole = folder.state().isWhole();
+        boolean downloaded = false;
+        if (onDemand) {
+            Manifest manifest = downloader.manifestOf(artifact);
+            downloaded = downloader.complete(folder, manifest);
+            try {
+                // What was compiled here while the broker was away, or after the publishing rank had ended.
+                uploader.extend(artifact, manifest, folder.cache());
+            } catch (BrokerException e) {
+                failOpen(e);
+            }
+        } else if (!wasWhole) {
+            downloader.replace(folder, downloader.manifestOf(artifact));
+        }
+        if (claims.waited()) {
+            return Outcome.WAITED;
+        }
+        return wasWhole && !downloaded ? Outcome.LOCAL : Outcome.HIT;
+    }
+
+    private Fetched buildAndPublish(HeldLease lease) throws IOException {
+        try (lease) {
+            Outcome outcome = shelf.change(folder -> buildAndPublish(lease, folder));
+            return done(outcome, onDemand && outcome != Outcome.FALLBACK);
+        }
+    }
+
+    private Outcome buildAndPublish(HeldLease lease, CacheFolder folder) throws IOException {
+        boolean wasWhole = folder.state().isWhole();
+        Duration took;
+        try {
+            took = wasWhole ? Duration.ZERO : build(folder);
+        } catch (BuildFailedException e) {
+            lease.fail(e.logTail());
+            throw e;
+        }
+        Optional<KeyParts> parts = confirm();
+        if (parts.isEmpty()) {
+            return Outcome.FALLBACK;
+        }
+        List<Entry> entries = seal(folder, wasWhole);
+        try {
+            if (uploader.commit(lease, parts.get(), folder.cache(), entries, took)
+                    .isPresent()) {
+                folder.record(State.PUBLISHED, entries);
+                return wasWhole ? Outcome.LOCAL : Outcome.BUILT;
+            }
+            log.say("the lease has passed to another node, so this build is used here only.");
+        } catch (BrokerException e) {
+            failOpen(e);
+        } catch (IOException e) {
+            log.say("this build is used here only, because " + Log.reasonOf(e));
+        }
+        return Outcome.FALLBACK;
+    }
+
+    private Outcome alone(CacheFolder folder) throws IOException {
+        if (folder.state().isWhole()) {
+            return Outcome.LOCAL;
+        }
+        if (project.build().isEmpty()) {
+            open(folder);
+        } else {
+            build(folder);
+            if (confirm().isPresent()) {
+                seal(folder, false);
+            }
+        }
+        return Outcome.FALLBACK;
+    }
+
+    private Outcome open(CacheFolder folder) throws IOException {
+        State state = folder.state();
+        if (state.isWhole()) {
+            return Outcome.LOCAL;
+        }
+        if (state == State.SPOILT && !onDemand) {
+            folder.wipe();
+        }
+        folder.record(State.OPEN, List.of());
+        return Outcome.MISS;
+    }
+
+    /** Leaves the folder recorded as spoilt, until it is sealed. */
+    private Duration build(CacheFolder folder) throws IOException {
+        if (onDemand) {
+            folder.record(State.SPOILT, List.of());
+        } else {
+            folder.wipe();
+        }
+        return Build.run(project.build().orElseThrow(), project, folder, log);
+    }
+
+    private Optional<KeyParts> confirm() throws IOException {
+        Optional<KeyParts> parts = project.confirmedParts();
+        if (parts.isEmpty()) {
+            log.say("a source or a package changed during the build, so its result is neither published nor kept.\n"
+                    + "If the build writes beside the sources, list only the real ones in 'sources'.");
+        }
+        return parts;
+    }
+
+    private List<Entry> seal(CacheFolder folder, boolean isSealed) throws IOException {
+        List<Entry> entries = uploader.scan(folder.cache());
+        if (!isSealed) {
+            Restorer.conform(entries, folder.cache());
+            folder.record(State.BUILT, entries);
+        }
+        return entries;
+    }
+
+    private void failOpen(BrokerException e) throws BrokerException {
+        if (policy.strict()) {
+            throw e;
+        }
+        log.say("warning: " + e.getMessage() + " This node goes on without the broker.");
+    }
+
+    private Fetched done(Outcome outcome, boolean shareable) {
+        return new Fetched(outcome, shelf.folder(), shareable, Optional.empty());
+    }
+}

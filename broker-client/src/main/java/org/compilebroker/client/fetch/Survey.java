@@ -1,0 +1,82 @@
+package org.compilebroker.client.fetch;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.node.Subprocess;
+import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.recipe.RecipeException;
+import org.compilebroker.client.recipe.Setting;
+import org.compilebroker.client.runtime.Toolchain;
+import org.compilebroker.key.Section;
+import org.compilebroker.key.Sources;
+
+/**
+ * One look at a project's sources and software: the costly part of its key.
+ *
+ * @param inspected while none of these mtimes moves, another look would find the same
+ */
+record Survey(
+        Section software,
+        Section sources,
+        Map<String, FileTime> sourceMtimes,
+        Map<Path, FileTime> inspected,
+        Optional<String> obstacle) {
+
+    static Survey take(Recipe recipe, Toolchain toolchain, Environment environment) throws IOException {
+        Sources sources = sourcesOf(recipe, toolchain, environment);
+        Toolchain.Software software = toolchain.software();
+        Map<String, String> versions = new HashMap<>(software.versions());
+        Optional<String> versionCommand = recipe.text(Setting.VERSION);
+        if (versionCommand.isPresent()) {
+            versions.put("version", outputOf(versionCommand.get(), recipe, environment));
+        }
+        Map<Path, FileTime> inspected = new HashMap<>(sources.inspected());
+        inspected.putAll(software.inspected());
+        return new Survey(Section.of(versions), sources.hash(), sources.mtimes(), inspected, software.obstacle());
+    }
+
+    private static Sources sourcesOf(Recipe recipe, Toolchain toolchain, Environment environment) throws IOException {
+        List<String> patterns = recipe.list(Setting.SOURCES);
+        if (patterns.isEmpty()) {
+            return toolchain.defaultSources();
+        }
+        if (patterns.contains("")) {
+            throw new RecipeException(
+                    recipe.origin() + " has an empty source pattern.", "Write \".\" for the recipe's whole folder.");
+        }
+        List<String> expanded = patterns.stream()
+                .map(pattern ->
+                        pattern.startsWith("~/") ? environment.get("HOME").orElse("~") + pattern.substring(1) : pattern)
+                .toList();
+        Sources sources = Sources.find(recipe.folder(), expanded, toolchain::skips);
+        if (!sources.unmatched().isEmpty()) {
+            throw new RecipeException(
+                    "the source '" + sources.unmatched().get(0) + "' matches no file in " + recipe.folder() + ".",
+                    "Correct it, or take it out of 'sources'.");
+        }
+        return sources;
+    }
+
+    private static String outputOf(String command, Recipe recipe, Environment environment) throws IOException {
+        for (Matcher variable = Pattern.compile("\\$\\{?([A-Za-z_]\\w*)").matcher(command); variable.find(); ) {
+            environment.dependOn(List.of(variable.group(1)));
+        }
+        Subprocess.Ending ending =
+                Subprocess.query(environment.process(List.of("/bin/sh", "-c", command), recipe.folder()));
+        if (ending.status() != 0) {
+            throw new RecipeException(
+                    "the version command '" + command + "' failed with exit status " + ending.status() + ": "
+                            + ending.output().strip(),
+                    "Load the compiler's module first, or correct 'version' in " + recipe.origin() + ".");
+        }
+        return ending.output().strip();
+    }
+}

@@ -1,0 +1,2 @@
+/** Makes a node's cache ready, by a restore or a build, and publishes what was compiled here. */
+package org.compilebroker.client.fetch;

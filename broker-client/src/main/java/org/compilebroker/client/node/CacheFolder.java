@@ -1,0 +1,91 @@
+package org.compilebroker.client.node;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.compilebroker.client.artifact.Entry;
+import org.compilebroker.client.artifact.Tree;
+import org.compilebroker.key.Key;
+
+/**
+ * Where one key's compiled code lives on this node: {@code cache}, and beside it a record of the key. Whoever changes
+ * it holds its {@link FolderLock}. The record is spoilt before a change and written after it, so a crash never leaves
+ * half a tree that counts as whole.
+ */
+public record CacheFolder(Path folder, Key key) {
+    public static final String VARIABLE = "COMPILE_BROKER_CACHE";
+
+    public enum State {
+        /** It holds another key's code, or what a build or a cleaner left half done. */
+        SPOILT,
+        /** Nothing was built or restored. The user's program may be filling it. */
+        OPEN,
+        /** A whole build that the broker does not have. */
+        BUILT,
+        /** The broker's artifact. */
+        PUBLISHED;
+
+        public boolean isWhole() {
+            return this == BUILT || this == PUBLISHED;
+        }
+    }
+
+    public static Path cacheIn(Path folder) {
+        return folder.resolve("cache");
+    }
+
+    public Path cache() {
+        return cacheIn(folder);
+    }
+
+    public Path recordFile() {
+        return folder.resolve("record");
+    }
+
+    public State state() throws IOException {
+        Optional<FolderRecord> record = FolderRecord.read(recordFile());
+        if (record.isEmpty()) {
+            return State.OPEN;
+        }
+        return record.get().key().equals(key) && record.get().isIntactIn(cache())
+                ? record.get().state()
+                : State.SPOILT;
+    }
+
+    public boolean belongsToAnotherKey() throws IOException {
+        Optional<FolderRecord> record = FolderRecord.read(recordFile());
+        return record.isPresent() && !record.get().key().equals(key);
+    }
+
+    public void record(State state, List<Entry> entries) throws IOException {
+        Files.createDirectories(cache());
+        FolderRecord.of(key, state, entries).write(recordFile());
+    }
+
+    /** Leaves an empty cache, recorded as spoilt. */
+    public void wipe() throws IOException {
+        if (Files.exists(cache(), NOFOLLOW_LINKS)) {
+            // In this order no crash leaves another key's code under this key's record.
+            FolderRecord.DAMAGED.write(recordFile());
+            Tree.delete(cache());
+        }
+        record(State.SPOILT, List.of());
+    }
+
+    /** An empty folder on the cache's filesystem, to restore into. */
+    public Path staging() throws IOException {
+        Path staging = folder.resolve("staging");
+        Tree.delete(staging);
+        return Files.createDirectories(staging);
+    }
+
+    public void replaceWith(Path staging) throws IOException {
+        wipe();
+        Files.move(staging, cache(), ATOMIC_MOVE);
+    }
+}

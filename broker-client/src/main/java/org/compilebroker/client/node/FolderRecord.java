@@ -1,0 +1,70 @@
+package org.compilebroker.client.node;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.Optional;
+import org.compilebroker.client.artifact.Entry;
+import org.compilebroker.client.node.CacheFolder.State;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.MalformedMessageException;
+import org.compilebroker.key.Digest;
+import org.compilebroker.key.Key;
+
+/**
+ * Whose code a cache folder holds, and how far it got.
+ *
+ * @param sizes each entry's size by its path; 0 for a folder or a symlink
+ */
+record FolderRecord(Key key, State state, JsonObject sizes) {
+    /** Stands for a record that cannot be read. It matches no key, so its folder is replaced. */
+    static final FolderRecord DAMAGED = of(new Key(Digest.of("")), State.SPOILT, List.of());
+
+    static FolderRecord of(Key key, State state, List<Entry> entries) {
+        JsonObject sizes = new JsonObject();
+        for (Entry entry : entries) {
+            sizes.put(entry.path(), entry instanceof Entry.File file ? file.size() : 0);
+        }
+        return new FolderRecord(key, state, sizes);
+    }
+
+    static Optional<FolderRecord> read(Path file) throws IOException {
+        try {
+            JsonObject json = JsonObject.parse(Files.readAllBytes(file));
+            return Optional.of(new FolderRecord(
+                    new Key(json.digest("key")), json.choice("state", State.values()), json.object("sizes")));
+        } catch (NoSuchFileException e) {
+            return Optional.empty();
+        } catch (MalformedMessageException e) {
+            return Optional.of(DAMAGED);
+        }
+    }
+
+    void write(Path file) throws IOException {
+        JsonObject json =
+                new JsonObject().put("key", key.toString()).put("state", state).put("sizes", sizes);
+        Files.move(Files.write(file.resolveSibling("record.new"), json.toBytes()), file, ATOMIC_MOVE);
+    }
+
+    /** False once something, such as a cleaner of {@code /tmp}, has removed or cut an entry. */
+    boolean isIntactIn(Path cache) {
+        try {
+            for (String path : sizes.names()) {
+                BasicFileAttributes found =
+                        Files.readAttributes(cache.resolve(path), BasicFileAttributes.class, NOFOLLOW_LINKS);
+                if ((found.isRegularFile() ? found.size() : 0) != sizes.count(path)) {
+                    return false;
+                }
+            }
+            return Files.isDirectory(cache, NOFOLLOW_LINKS);
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}

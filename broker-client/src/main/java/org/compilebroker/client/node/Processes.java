@@ -1,0 +1,92 @@
+package org.compilebroker.client.node;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.io.FileInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.compilebroker.client.artifact.Tree;
+
+/** What {@code /proc} tells about this node and this user's processes on it. */
+public final class Processes {
+    private static final Path PROC = Path.of("/proc");
+
+    private Processes() {}
+
+    public static String hostName() {
+        String name = read(PROC.resolve("sys/kernel/hostname")).strip();
+        return name.isEmpty() ? "localhost" : name;
+    }
+
+    /** A process that has ended is not alive, although its parent may not have collected it yet. */
+    public static boolean isAlive(String pid) {
+        String stat = read(PROC.resolve(pid).resolve("stat"));
+        return !stat.isEmpty() && !stat.startsWith(") Z", stat.lastIndexOf(')'));
+    }
+
+    /** Those of {@code folders} that a process names in a variable or an argument, has mapped or open, or works in. */
+    static Set<Path> inUse(List<Path> folders) throws IOException {
+        Set<Path> used = new HashSet<>();
+        String self = PROC.resolve("self").toRealPath().toString();
+        for (Path process : Tree.children(PROC)) {
+            if (Character.isDigit(process.getFileName().toString().charAt(0))
+                    && !process.toString().equals(self)) {
+                String traces = tracesOf(process);
+                for (Path folder : folders) {
+                    if (traces.contains(folder + "/") || traces.contains(folder.toRealPath() + "/")) {
+                        used.add(folder);
+                    }
+                }
+            }
+        }
+        return used;
+    }
+
+    private static String tracesOf(Path process) {
+        String arguments = read(process.resolve("cmdline"));
+        // The ranks of `srun broker-client clean` all inherit their job's variables, and use nothing.
+        if (arguments.contains("broker-client\0clean\0") || arguments.contains(".ClientMain\0clean\0")) {
+            return "";
+        }
+        StringBuilder traces = new StringBuilder(arguments)
+                .append(read(process.resolve("environ")))
+                .append(read(process.resolve("maps")));
+        List<Path> links = new ArrayList<>(List.of(process.resolve("cwd")));
+        try {
+            links.addAll(Tree.children(process.resolve("fd")));
+        } catch (IOException e) {
+            return traces.toString(); // It is another user's.
+        }
+        for (Path link : links) {
+            traces.append(targetOf(link)).append("/\n");
+        }
+        return traces.toString();
+    }
+
+    private static String targetOf(Path link) {
+        try {
+            return Files.readSymbolicLink(link).toString();
+        } catch (IOException e) {
+            return "";
+        }
+    }
+
+    /** Empty if the process is gone, or is another user's. */
+    private static String read(Path file) {
+        // Copied, because readAllBytes trusts a size that these files do not have.
+        try (InputStream in = new FileInputStream(file.toFile())) {
+            ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+            in.transferTo(bytes);
+            return bytes.toString(UTF_8);
+        } catch (IOException e) {
+            return "";
+        }
+    }
+}

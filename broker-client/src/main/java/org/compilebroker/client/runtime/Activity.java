@@ -1,0 +1,42 @@
+package org.compilebroker.client.runtime;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.compilebroker.client.artifact.Tree;
+import org.compilebroker.client.node.Processes;
+
+/** A folder of empty files, through which a program that compiles on demand says what it is doing. */
+public record Activity(Path folder) {
+    private static final String COMPILING = "compiling.";
+
+    /** Whether any process has picked up the client's variables. */
+    public boolean wasLoaded() {
+        return Files.exists(folder.resolve("loaded"));
+    }
+
+    /** Whether the runtime is a version that the client cannot cache for. The program has told the user. */
+    public boolean isUnsupported() {
+        return Files.exists(folder.resolve("unsupported"));
+    }
+
+    public boolean isCompiling() throws IOException {
+        for (Path file : Tree.children(folder)) {
+            String name = file.getFileName().toString();
+            if (name.startsWith(COMPILING) && Processes.isAlive(name.substring(COMPILING.length()))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** A value that changes whenever a compilation ends, and is 0 before the first. */
+    public long lastCompilation() {
+        return folder.resolve("compiled").toFile().lastModified();
+    }
+
+    /** Whether a file was added to the cache since the last call. */
+    public boolean takeSaved() throws IOException {
+        return Files.deleteIfExists(folder.resolve("saved"));
+    }
+}

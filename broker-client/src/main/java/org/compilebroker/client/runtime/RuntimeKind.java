@@ -1,0 +1,23 @@
+package org.compilebroker.client.runtime;
+
+import java.io.IOException;
+import java.util.List;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.recipe.Recipe;
+
+/** A value of the recipe's {@code runtime}. */
+public interface RuntimeKind {
+    String name();
+
+    /** Whether {@code run} takes this runtime for {@code command} when no recipe names one. */
+    boolean recognises(List<String> command);
+
+    /**
+     * Whether the runtime compiles as the program runs, into files that each check their own sources and need no other.
+     * Then the program can be the build, generations can be united, and a program can do without its cache.
+     */
+    boolean compilesOnDemand();
+
+    /** @param command what {@code run} will start; empty for the other commands */
+    Toolchain toolchainFor(Recipe recipe, List<String> command, Environment environment) throws IOException;
+}

@@ -1,0 +1,103 @@
+package org.compilebroker.client.runtime.numba;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.node.Subprocess;
+import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.recipe.Setting;
+import org.compilebroker.client.runtime.Toolchain.Software;
+import org.compilebroker.probe.SharedLibraries;
+
+/** The Python that the key describes: the recipe's, else the command's, else the one on the path. */
+record Interpreter(Path program, PythonCommand command) {
+    private static final String ROW = "compile-broker\t";
+    private static final String SVML = "libsvml.so";
+
+    static Interpreter find(Recipe recipe, List<String> command, Environment environment) throws IOException {
+        Path here = environment.workingDirectory();
+        Optional<String> named = recipe.text(Setting.INTERPRETER);
+        if (named.isPresent()) {
+            // A path with a space in it is one word.
+            boolean oneWord = environment.which(named.get(), recipe.folder()).isPresent();
+            List<String> words =
+                    oneWord ? List.of(named.get()) : List.of(named.get().split("\\s+"));
+            return locate(words, recipe.folder(), environment);
+        }
+        if (PythonCommand.isPython(command)) {
+            return locate(command, here, environment);
+        }
+        return locate(List.of(environment.which("python", here).isPresent() ? "python" : "python3"), here, environment);
+    }
+
+    private static Interpreter locate(List<String> words, Path folder, Environment environment) throws IOException {
+        Optional<Path> program = environment.which(words.get(0), folder);
+        if (program.isEmpty()) {
+            throw new IOException("the interpreter '" + words.get(0) + "' is not found.\n"
+                    + "Activate the Python environment, or give its path as the recipe's 'interpreter'.");
+        }
+        return new Interpreter(program.get(), PythonCommand.parse(words));
+    }
+
+    /** Asks Python itself, as only it knows its search path behind a shim, a venv, {@code --user} or a .pth file. */
+    Software describe(Path describeScript, Path project, Environment environment) throws IOException {
+        List<String> words = new ArrayList<>(List.of(program.toString(), "-c", Files.readString(describeScript)));
+        if (!command.searchFlags().isEmpty()) {
+            words.add(1, "-" + command.searchFlags());
+        }
+        ProcessBuilder python = environment.process(words, environment.workingDirectory());
+        python.environment().put("PYTHONPATH", String.join(":", Hook.usersPythonPath(environment)));
+        Subprocess.Ending ending = Subprocess.query(python);
+        if (ending.status() != 0 || !ending.output().contains(ROW)) {
+            throw new IOException(program + " cannot list its packages (exit status " + ending.status() + ").\n"
+                    + "The runtime numba needs a working Python 3. It printed: " + ending.output());
+        }
+        return parse(ending.output(), project);
+    }
+
+    private Software parse(String description, Path project) throws IOException {
+        Map<String, String> versions = new HashMap<>();
+        Map<Path, FileTime> inspected = new HashMap<>();
+        for (String line : description.split("\n", -1)) {
+            String[] cells = line.split("\t", -1);
+            if (!line.startsWith(ROW) || cells.length != 4) {
+                continue;
+            }
+            switch (cells[1]) {
+                case "software" -> versions.put(cells[2], cells[3]);
+                case "editable" -> versions.put("editable/" + cells[2], contentOf(Path.of(cells[3]), project));
+                default -> inspected.put(Path.of(cells[3]), Files.getLastModifiedTime(Path.of(cells[3])));
+            }
+        }
+        boolean hasNumba = versions.containsKey("package/numba") || versions.containsKey("conda/numba");
+        return new Software(
+                versions, inspected, hasNumba ? Optional.empty() : Optional.of(program + " has no Numba installed"));
+    }
+
+    /** An editable install changes without a new version. */
+    private static String contentOf(Path editable, Path project) throws IOException {
+        return editable.equals(project)
+                ? "the project"
+                : PythonSources.under(editable).hash().digest().toString();
+    }
+
+    /** Numba asks the loader by name, which in a conda environment also searches that environment. */
+    boolean loadsSvml() {
+        if (SharedLibraries.loads(SVML)) {
+            return true;
+        }
+        try {
+            return SharedLibraries.loads(
+                    program.toRealPath().resolveSibling("../lib/" + SVML).toString());
+        } catch (IOException e) {
+            return false;
+        }
+    }
+}

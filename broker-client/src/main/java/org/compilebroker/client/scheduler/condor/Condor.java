@@ -1,0 +1,45 @@
+package org.compilebroker.client.scheduler.condor;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.compilebroker.client.scheduler.Job;
+import org.compilebroker.client.scheduler.Scheduler;
+
+/** A job's id is in no variable, only in the file that holds its ClassAd. */
+public final class Condor implements Scheduler {
+    private static final String PARALLEL_UNIVERSE = "11";
+
+    @Override
+    public Optional<Job> jobOf(Map<String, String> variables) {
+        String file = variables.getOrDefault("_CONDOR_JOB_AD", "");
+        Map<String, String> ad = file.isEmpty() ? Map.of() : read(Path.of(file));
+        String cluster = ad.get("ClusterId");
+        if (cluster == null) {
+            return Optional.empty();
+        }
+        // The nodes of a parallel job start together, as the ranks of a step do.
+        String step = PARALLEL_UNIVERSE.equals(ad.get("JobUniverse")) ? cluster : "";
+        return Optional.of(new Job(cluster + "." + ad.getOrDefault("ProcId", "0"), step, ""));
+    }
+
+    private static Map<String, String> read(Path file) {
+        Map<String, String> attributes = new HashMap<>();
+        try {
+            for (String line : Files.readAllLines(file, ISO_8859_1)) {
+                String[] nameAndValue = line.split("=", 2);
+                if (nameAndValue.length == 2) {
+                    attributes.put(nameAndValue[0].strip(), nameAndValue[1].strip());
+                }
+            }
+        } catch (IOException e) {
+            // A container may hide the file. The job then runs as one with no scheduler.
+        }
+        return attributes;
+    }
+}

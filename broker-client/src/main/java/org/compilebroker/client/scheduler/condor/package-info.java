@@ -1,0 +1,2 @@
+/** HTCondor. */
+package org.compilebroker.client.scheduler.condor;

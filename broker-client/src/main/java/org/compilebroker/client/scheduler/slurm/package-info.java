@@ -1,0 +1,2 @@
+/** Slurm. */
+package org.compilebroker.client.scheduler.slurm;
