@@ -87,7 +87,7 @@ class RecipeParserTest {
             build = "make        | not valid TOML
             build: "make"        | not valid TOML
             build = “make”       | not valid TOML
-            runtime = "numba"    | not valid TOML
+            runtime = "numba"    | 'runtime' is set twice
             """)
     void aFaultIsNamedWithItsFileAndLine(String line, String complaint) throws IOException {
         Files.writeString(file(), "# build = \"make\"\nruntime = \"custom\"\n" + line + "\n\n# the end\nenv = []\n");
