@@ -37,7 +37,7 @@ public record Commit(
         return json;
     }
 
-    private static Map<String, Section> partsFromJson(JsonObject json) throws MalformedMessageException {
+    public static Map<String, Section> partsFromJson(JsonObject json) throws MalformedMessageException {
         Map<String, Section> parts = new LinkedHashMap<>();
         for (String name : json.names()) {
             JsonObject section = json.object(name);

@@ -13,6 +13,8 @@ public final class Routes {
     /** GET and PUT on {@link #chunk} carry a chunk's stored bytes. */
     public static final String CHUNKS = "/v1/chunks";
 
+    public static final String PARTS = "parts";
+
     /** The longest that the broker parks a claim: well under the silence after which clients call it absent. */
     public static final Duration MAX_POLL = Duration.ofSeconds(20);
 
@@ -49,6 +51,11 @@ public final class Routes {
 
     public static String action(Key key, Action action) {
         return key(key) + "/" + action.segment();
+    }
+
+    /** GET gives {@code {"parts": {SECTION: {NAME: VALUE}}}}, as the artifact's commit had them, or 404. */
+    public static String parts(Key key) {
+        return key(key) + "/" + PARTS;
     }
 
     public static String chunk(Digest id) {

@@ -5,6 +5,8 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.IntFunction;
 import org.compilebroker.client.artifact.Chunk;
 import org.compilebroker.client.artifact.DamagedArtifactException;
@@ -25,6 +27,7 @@ import org.compilebroker.client.protocol.Routes.Action;
 import org.compilebroker.client.remote.HttpConnection.Response;
 import org.compilebroker.key.Digest;
 import org.compilebroker.key.Key;
+import org.compilebroker.key.Section;
 
 /** The broker's routes as methods, safe for several threads. Nothing is read or dialled before the first call. */
 public final class RemoteBroker implements AutoCloseable {
@@ -110,6 +113,15 @@ public final class RemoteBroker implements AutoCloseable {
             }
             return artifacts;
         });
+    }
+
+    /** The sections that an artifact's key was made from. Empty if there is no such artifact. */
+    public Optional<Map<String, Section>> parts(Key key) throws BrokerException {
+        Response response = transport.send("GET", Routes.parts(key), failures -> NO_BODY);
+        if (response.status() == Problem.Code.NOT_FOUND.status()) {
+            return Optional.empty();
+        }
+        return Optional.of(read(response, json -> Commit.partsFromJson(json.object(Routes.PARTS))));
     }
 
     /** Returns false if there was no such artifact. */

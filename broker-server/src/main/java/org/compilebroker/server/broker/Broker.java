@@ -18,6 +18,7 @@ import org.compilebroker.client.protocol.Claimant;
 import org.compilebroker.client.protocol.Commit;
 import org.compilebroker.client.protocol.Problem;
 import org.compilebroker.key.Digest;
+import org.compilebroker.key.Section;
 import org.compilebroker.server.lease.LeaseStatus;
 import org.compilebroker.server.lease.LeaseTerms;
 import org.compilebroker.server.lease.Leases;
@@ -197,6 +198,10 @@ public final class Broker {
 
     public CompletableFuture<Optional<byte[]>> readChunk(Namespace namespace, Digest id) {
         return Workers.run(workers.transfers(), () -> store.readChunk(namespace, id));
+    }
+
+    public CompletableFuture<Optional<Map<String, Section>>> parts(ArtifactId id) {
+        return Workers.run(workers.transfers(), () -> store.parts(id));
     }
 
     /** Those of all namespaces, in no order. */

@@ -87,6 +87,9 @@ public final class ClientRoutes implements Router {
         if (method.equals("DELETE") && segment == null) {
             return new Route.Accepted(Route.Traffic.MESSAGES, MAX_SMALL_MESSAGE_BYTES, (body, exchange) -> remove(id));
         }
+        if (method.equals("GET") && Routes.PARTS.equals(segment)) {
+            return new Route.Accepted(Route.Traffic.MESSAGES, 0, (body, exchange) -> parts(id));
+        }
         for (Routes.Action action : Routes.Action.values()) {
             if (method.equals("POST") && action.segment().equals(segment)) {
                 int maxBytes = action == Routes.Action.COMMIT ? Routes.MAX_MESSAGE_BYTES : MAX_SMALL_MESSAGE_BYTES;
@@ -151,6 +154,13 @@ public final class ClientRoutes implements Router {
         return broker.remove(id)
                 .thenApply(removed ->
                         removed ? Reply.DONE : Reply.of(Problem.Code.NOT_FOUND, "there is no artifact under this key"));
+    }
+
+    private CompletableFuture<Reply> parts(ArtifactId id) {
+        return broker.parts(id)
+                .thenApply(found -> found.map(Commit::partsToJson)
+                        .map(parts -> Reply.of(new JsonObject().put(Routes.PARTS, parts)))
+                        .orElseGet(() -> Reply.of(Problem.Code.NOT_FOUND, "there is no artifact under this key")));
     }
 
     private CompletableFuture<Reply> list(Namespace namespace, Exchange exchange) {

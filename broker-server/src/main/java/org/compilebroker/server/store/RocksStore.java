@@ -92,6 +92,17 @@ public final class RocksStore implements Store, AutoCloseable {
     }
 
     @Override
+    public Optional<Map<String, Section>> parts(ArtifactId id) {
+        try {
+            Optional<byte[]> json = database.get(Table.PARTS, Table.row(id));
+            return json.isEmpty() ? Optional.empty() : Optional.of(Commit.partsFromJson(JsonObject.parse(json.get())));
+        } catch (RocksDBException | MalformedMessageException e) {
+            LOG.warn("The parts of {} are unreadable: {}", id, e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    @Override
     public synchronized void putChunk(Namespace namespace, Chunk chunk) throws StoreException {
         byte[] row = Table.row(namespace, chunk.id());
         try (Database.Batch batch = database.newBatch()) {

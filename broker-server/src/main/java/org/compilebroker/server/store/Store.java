@@ -26,6 +26,9 @@ public interface Store {
     /** Those of all namespaces. From memory. */
     Stream<Artifact> artifacts();
 
+    /** The sections that its key was made from. Empty if there is no such artifact, or they are unreadable. */
+    Optional<Map<String, Section>> parts(ArtifactId id);
+
     /** Replaces any chunk of that name, and keeps it, whatever is removed, until an artifact has taken this upload. */
     void putChunk(Namespace namespace, Chunk chunk) throws StoreException;
 

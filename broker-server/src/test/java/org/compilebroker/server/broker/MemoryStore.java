@@ -58,6 +58,11 @@ final class MemoryStore implements Store {
     }
 
     @Override
+    public Optional<Map<String, Section>> parts(ArtifactId id) {
+        return Optional.empty();
+    }
+
+    @Override
     public void putChunk(Namespace namespace, Chunk chunk) {
         chunks.put(List.of(namespace, chunk.id()), chunk.stored());
     }

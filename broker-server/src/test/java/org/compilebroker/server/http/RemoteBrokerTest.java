@@ -70,6 +70,15 @@ class RemoteBrokerTest {
     }
 
     @Test
+    void anArtifactsPartsComeBackAsTheyWereCommitted() throws IOException {
+        assertThat(remote.parts(KEY)).isEmpty();
+
+        server.owner().publish(KEY, TREE, false);
+
+        assertThat(remote.parts(KEY)).contains(TREE.commit(0, false).parts());
+    }
+
+    @Test
     void aHolderWhoseLeaseRanOutUnwantedClaimsAgainAndCommits() throws IOException {
         try (HeldLease lease = buildAndUpload()) {
             server.clock.advance(LoopbackBroker.TTL);
