@@ -114,6 +114,17 @@ def case_module_under_another_name():
     return subject()
 
 
+def case_constant_added_to_numpy():
+    np.swept = N
+
+    @cached
+    def subject():
+        module = np
+        return module.swept
+
+    return subject()
+
+
 def case_global_in_an_inner_function():
     @cached
     def subject():

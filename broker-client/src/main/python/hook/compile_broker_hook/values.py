@@ -91,13 +91,19 @@ class Describer:
         """For a module that is used as a whole, so that any of its attributes may be read."""
         name = module.__name__
         if origins.is_known_module(name) and module is not config:
-            return "module", name
+            return "module", name, self(_constants(module))
         if origins.is_standard_module(name):
             raise UncacheableError(f"it uses the module {name}")
         attributes = {key: item for key, item in sorted(vars(module).items()) if not key.startswith("__")}
         if is_jitted:  # Jitted code cannot reach the environment or a file through the module's own `import os`.
             attributes = {key: item for key, item in attributes.items() if not _is_standard_module(item)}
         return self.graph.refer("jitted module" if is_jitted else "module", module, name, lambda: self(attributes))
+
+
+def _constants(module: ModuleType) -> dict[str, Any]:
+    """No version vouches for these, because a program may assign them."""
+    public = sorted((name, item) for name, item in vars(module).items() if not name.startswith("_"))
+    return {name: item for name, item in public if isinstance(item, (int, float, complex, np.number, np.ndarray))}
 
 
 def _is_standard_module(value: Any) -> bool:
