@@ -25,7 +25,12 @@ import org.compilebroker.client.runtime.RuntimeKind;
 import org.compilebroker.client.runtime.custom.CustomRuntime;
 import org.compilebroker.client.runtime.numba.NumbaRuntime;
 import org.compilebroker.client.scheduler.Job;
+import org.compilebroker.client.scheduler.Resources;
+import org.compilebroker.client.scheduler.Scheduler;
 import org.compilebroker.client.scheduler.condor.Condor;
+import org.compilebroker.client.scheduler.gridengine.GridEngine;
+import org.compilebroker.client.scheduler.lsf.Lsf;
+import org.compilebroker.client.scheduler.pbs.Pbs;
 import org.compilebroker.client.scheduler.slurm.Slurm;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +41,7 @@ final class Invocation implements AutoCloseable {
     private final PrintStream out;
     private final Log log;
     private final List<RuntimeKind> runtimes;
+    private final List<Scheduler> schedulers;
     private final Job job;
     private @Nullable RemoteBroker broker;
 
@@ -45,7 +51,8 @@ final class Invocation implements AutoCloseable {
         this.out = out;
         this.log = log;
         this.runtimes = List.of(new NumbaRuntime(launcher.lib().resolve("python")), new CustomRuntime());
-        this.job = Job.current(List.of(new Condor(), new Slurm()), environment.unnoted());
+        this.schedulers = List.of(new Condor(), new Slurm(), new Pbs(), new Lsf(), new GridEngine());
+        this.job = Job.current(schedulers, environment.unnoted());
     }
 
     Launcher launcher() {
@@ -73,6 +80,10 @@ final class Invocation implements AutoCloseable {
 
     String node() {
         return job.node().isEmpty() ? Processes.hostName() : job.node();
+    }
+
+    Resources resources() {
+        return Resources.current(schedulers, environment);
     }
 
     Project project(Arguments arguments) throws IOException {

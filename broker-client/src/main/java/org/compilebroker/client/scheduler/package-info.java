@@ -1,2 +1,2 @@
-/** Which job this process is part of. Each scheduler is a sub-package. */
+/** Which job this process is part of, what the job was given, and how to submit one. Each scheduler is a sub-package. */
 package org.compilebroker.client.scheduler;

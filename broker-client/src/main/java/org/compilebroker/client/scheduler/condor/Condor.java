@@ -8,6 +8,10 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.scheduler.Allocation;
+import org.compilebroker.client.scheduler.Counts;
 import org.compilebroker.client.scheduler.Job;
 import org.compilebroker.client.scheduler.Scheduler;
 
@@ -26,6 +30,29 @@ public final class Condor implements Scheduler {
         // The nodes of a parallel job start together, as the ranks of a step do.
         String step = PARALLEL_UNIVERSE.equals(ad.get("JobUniverse")) ? cluster : "";
         return Optional.of(new Job(cluster + "." + ad.getOrDefault("ProcId", "0"), step, ""));
+    }
+
+    @Override
+    public Optional<Allocation> allocationOf(Environment environment) {
+        Map<String, String> slot = adIn(environment, "_CONDOR_MACHINE_AD");
+        Map<String, String> job = adIn(environment, "_CONDOR_JOB_AD");
+        OptionalInt cpus = amountOf("Cpus", slot, job);
+        if (cpus.isEmpty()) {
+            return Optional.empty();
+        }
+        return Optional.of(Allocation.ofOneNode(new Allocation.Part(
+                cpus.getAsInt(), 1, cpus.getAsInt(), Counts.bytesOf(amountOf("Memory", slot, job)))));
+    }
+
+    /** The slot may be larger than the request, and a request may be an expression. */
+    private static OptionalInt amountOf(String resource, Map<String, String> slot, Map<String, String> job) {
+        String requested = job.getOrDefault(resource + "Provisioned", job.getOrDefault("Request" + resource, ""));
+        return Counts.parse(slot.getOrDefault(resource, requested));
+    }
+
+    private static Map<String, String> adIn(Environment environment, String variable) {
+        Optional<String> file = environment.get(variable);
+        return file.isEmpty() ? Map.of() : read(Path.of(file.get()));
     }
 
     private static Map<String, String> read(Path file) {

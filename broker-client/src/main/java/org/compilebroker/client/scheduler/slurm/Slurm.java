@@ -2,6 +2,8 @@ package org.compilebroker.client.scheduler.slurm;
 
 import java.util.Map;
 import java.util.Optional;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.scheduler.Allocation;
 import org.compilebroker.client.scheduler.Job;
 import org.compilebroker.client.scheduler.Scheduler;
 
@@ -16,5 +18,10 @@ public final class Slurm implements Scheduler {
         String step = variables.getOrDefault("SLURM_STEP_ID", "");
         return Optional.of(
                 new Job(id, step.isEmpty() ? "" : id + "." + step, variables.getOrDefault("SLURMD_NODENAME", "")));
+    }
+
+    @Override
+    public Optional<Allocation> allocationOf(Environment environment) {
+        return new SlurmAllocation(environment).read();
     }
 }

@@ -1,0 +1,2 @@
+/** Grid Engine and its descendants. */
+package org.compilebroker.client.scheduler.gridengine;

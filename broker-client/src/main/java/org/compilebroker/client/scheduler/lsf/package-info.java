@@ -1,0 +1,2 @@
+/** IBM Spectrum LSF. */
+package org.compilebroker.client.scheduler.lsf;

@@ -1,0 +1,44 @@
+package org.compilebroker.client.scheduler.pbs;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.scheduler.Allocation;
+import org.compilebroker.client.scheduler.Allocation.Part;
+import org.compilebroker.client.scheduler.Counts;
+import org.compilebroker.client.scheduler.Hosts;
+import org.compilebroker.client.scheduler.Job;
+import org.compilebroker.client.scheduler.Scheduler;
+
+/** A line of the node file is an MPI rank in PBS Pro, and a CPU in Torque. Neither tells a job its memory. */
+public final class Pbs implements Scheduler {
+    static final String NODE_FILE = "PBS_NODEFILE";
+
+    @Override
+    public Optional<Job> jobOf(Map<String, String> variables) {
+        String id = variables.getOrDefault("PBS_JOBID", "");
+        return id.isEmpty() ? Optional.empty() : Optional.of(new Job(id, "", ""));
+    }
+
+    @Override
+    public Optional<Allocation> allocationOf(Environment environment) {
+        if (environment.get("PBS_JOBID").isEmpty()) {
+            return Optional.empty();
+        }
+        Hosts hosts = Hosts.inFile(environment, NODE_FILE);
+        OptionalInt torqueCpus = Counts.in(environment, "PBS_NUM_PPN");
+        OptionalInt proCpus = Counts.in(environment, "NCPUS");
+        if (torqueCpus.isPresent() || proCpus.isEmpty()) {
+            return hosts.asCpus(torqueCpus);
+        }
+        Part here = Part.ofCpus(proCpus.getAsInt());
+        List<Part> nodes = new ArrayList<>();
+        for (int ranks : hosts.slots().values()) {
+            nodes.add(here.withTasks(ranks));
+        }
+        return Optional.of(nodes.isEmpty() ? Allocation.ofOneNode(here) : new Allocation(here, nodes, Map.of()));
+    }
+}

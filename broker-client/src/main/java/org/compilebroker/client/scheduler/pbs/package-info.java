@@ -1,0 +1,2 @@
+/** PBS Pro, OpenPBS and Torque. */
+package org.compilebroker.client.scheduler.pbs;

@@ -1,0 +1,51 @@
+package org.compilebroker.probe;
+
+import java.nio.file.Path;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+
+/**
+ * What the kernel lets this process use. A CPU is a hardware thread.
+ *
+ * @param affinity how many CPUs it may run on
+ * @param cpuQuota its cgroups' CPU time, in whole CPUs and at least one
+ * @param memoryLimitBytes its cgroups' limit
+ */
+public record Limits(
+        int onlineCpus, int affinity, OptionalInt cpuQuota, long installedMemoryBytes, OptionalLong memoryLimitBytes) {
+
+    public static Limits ofThisProcess() {
+        return under(Path.of("/"));
+    }
+
+    /** @param root holds {@code proc} and {@code sys} */
+    static Limits under(Path root) {
+        int online = countCpus(KernelFiles.text(root.resolve("sys/devices/system/cpu/online")));
+        int allowed = countCpus(KernelFiles.field(root.resolve("proc/self/status"), "Cpus_allowed_list:"));
+        if (allowed == 0) {
+            allowed = Runtime.getRuntime().availableProcessors();
+        }
+        if (online == 0) {
+            online = allowed;
+        }
+        String kibibytes = KernelFiles.field(root.resolve("proc/meminfo"), "MemTotal:");
+        long installed = 1024 * KernelFiles.number(kibibytes.replace("kB", "")).orElse(0);
+        Cgroups cgroups = new Cgroups(root);
+        // The mask may name CPUs that could be plugged in.
+        return new Limits(online, Math.min(allowed, online), cgroups.cpuQuota(), installed, cgroups.memoryBytes());
+    }
+
+    /** Counts a list such as {@code 0-3,8}. */
+    private static int countCpus(String list) {
+        long count = 0;
+        for (String range : list.split(",", -1)) {
+            int dash = range.indexOf('-');
+            OptionalLong first = KernelFiles.number(dash < 0 ? range : range.substring(0, dash));
+            OptionalLong last = KernelFiles.number(range.substring(dash + 1));
+            if (first.isPresent() && last.isPresent()) {
+                count += last.getAsLong() - first.getAsLong() + 1;
+            }
+        }
+        return (int) count;
+    }
+}
