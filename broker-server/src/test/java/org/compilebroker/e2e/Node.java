@@ -10,16 +10,14 @@ import java.util.Map;
 
 /** A simulated node: a local root and a home of its own, and a clean environment with the built commands on PATH. */
 final class Node {
-    private static final String LOCAL = "COMPILE_BROKER_LOCAL";
     private static final String JAVA = "COMPILE_BROKER_JAVA";
 
     private final Path folder;
     private final Map<String, String> variables;
 
-    Node(Path folder, Map<String, String> variables) throws IOException {
+    Node(Path folder, Map<String, String> variables) {
         this.folder = folder;
         this.variables = new HashMap<>(variables);
-        this.variables.putIfAbsent(LOCAL, Files.createDirectories(local()).toString());
     }
 
     /** The value of {@code COMPILE_BROKER_LOCAL}. */
@@ -28,20 +26,20 @@ final class Node {
     }
 
     /** The same node, with one more variable. This one is unchanged. */
-    Node with(String variable, Object value) throws IOException {
+    Node with(String variable, Object value) {
         Node changed = new Node(folder, variables);
         changed.variables.put(variable, value.toString());
         return changed;
     }
 
-    Node without(String variable) throws IOException {
+    Node without(String variable) {
         Node changed = new Node(folder, variables);
         changed.variables.remove(variable);
         return changed;
     }
 
     /** With the program's folder first on PATH. */
-    Node withOnPath(Path program) throws IOException {
+    Node withOnPath(Path program) {
         return with("PATH", program.getParent() + ":" + variables.get("PATH"));
     }
 

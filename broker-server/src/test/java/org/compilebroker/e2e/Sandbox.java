@@ -73,6 +73,9 @@ final class Sandbox implements BeforeAllCallback, BeforeEachCallback, AfterEachC
         variables.put("PATH", HOME.resolve("bin") + ":" + System.getenv("PATH"));
         variables.put("JAVA_HOME", System.getProperty("java.home"));
         variables.put("HOME", Files.createDirectories(own.resolve("home")).toString());
+        variables.put(
+                "COMPILE_BROKER_LOCAL",
+                Files.createDirectories(own.resolve("local")).toString());
         variables.put(Connection.VARIABLE, broker.connectionFile().toString());
         return new Node(own, variables);
     }
