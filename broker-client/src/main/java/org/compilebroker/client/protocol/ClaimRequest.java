@@ -1,20 +1,30 @@
 package org.compilebroker.client.protocol;
 
 import java.time.Duration;
+import java.util.Optional;
 
-/** @param patience how long the broker may park this request while another holds the lease */
-public record ClaimRequest(Claimant claimant, Offer offer, Duration patience) {
+/**
+ * @param patience how long the broker may park this request while another holds the lease
+ * @param subject present if the claimant needs the artifact, which makes the answer count as a hit or a miss
+ */
+public record ClaimRequest(Claimant claimant, Offer offer, Duration patience, Optional<Subject> subject) {
+    public ClaimRequest(Claimant claimant, Offer offer, Duration patience) {
+        this(claimant, offer, patience, Optional.empty());
+    }
+
     public static ClaimRequest fromJson(JsonObject json) throws MalformedMessageException {
         return new ClaimRequest(
                 Claimant.fromJson(json.object("claimant")),
                 json.choice("offer", Offer.values()),
-                json.millis("patienceMillis"));
+                json.millis("patienceMillis"),
+                json.has("subject") ? Optional.of(Subject.fromJson(json.object("subject"))) : Optional.empty());
     }
 
     public JsonObject toJson() {
-        return new JsonObject()
+        JsonObject json = new JsonObject()
                 .put("claimant", claimant.toJson())
                 .put("offer", offer)
                 .put("patienceMillis", patience.toMillis());
+        return subject.isPresent() ? json.put("subject", subject.get().toJson()) : json;
     }
 }

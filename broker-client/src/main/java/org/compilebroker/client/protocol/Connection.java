@@ -9,7 +9,7 @@ import org.compilebroker.key.Digest;
  *
  * @param otherHosts more names or IP addresses of the same listener, for nodes that cannot reach {@code address}
  * @param fingerprint the SHA-256 of the broker's certificate in DER
- * @param token empty in a site's file
+ * @param token empty in a site's file, whose users log in with MUNGE
  */
 public record Connection(Address address, List<String> otherHosts, Digest fingerprint, String token) {
     public static final String VARIABLE = "COMPILE_BROKER_CONNECTION";
@@ -42,11 +42,15 @@ public record Connection(Address address, List<String> otherHosts, Digest finger
     }
 
     public JsonObject toJson() {
-        return new JsonObject()
+        JsonObject json = new JsonObject()
                 .put("address", address.toString())
                 .put("otherHosts", otherHosts)
-                .put("fingerprint", fingerprint.toString())
-                .put("token", token);
+                .put("fingerprint", fingerprint.toString());
+        return token.isEmpty() ? json : json.put("token", token);
+    }
+
+    public Connection withoutToken() {
+        return new Connection(address, otherHosts, fingerprint, "");
     }
 
     /** Leaves the token out, so that it cannot reach a log. */

@@ -33,6 +33,10 @@ public final class JsonObject {
         return set(name, value);
     }
 
+    public JsonObject putFraction(String name, double value) {
+        return set(name, value);
+    }
+
     public JsonObject put(String name, boolean value) {
         return set(name, value);
     }

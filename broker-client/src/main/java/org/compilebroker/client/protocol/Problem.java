@@ -5,14 +5,19 @@ public record Problem(Code code, String message) {
     public enum Code {
         BAD_REQUEST(400),
         UNAUTHORIZED(401),
+        /** The token is good, but read-only. */
+        FORBIDDEN(403),
         NOT_FOUND(404),
+        METHOD_NOT_ALLOWED(405),
         /** The fencing token is not the key's valid lease. */
         LEASE_LOST(409),
         /** The manifest, or a chunk that it names, is not on the broker. */
         MISSING_CHUNKS(409),
         TOO_LARGE(413),
         INTERNAL(500),
-        /** The store cannot take the write. */
+        /** The broker cannot reach its MUNGE daemon. */
+        UNAVAILABLE(503),
+        /** A quota, the store or its disk is full. */
         NO_SPACE(507);
 
         private final int status;

@@ -13,6 +13,12 @@ public final class Routes {
     /** GET and PUT on {@link #chunk} carry a chunk's stored bytes. */
     public static final String CHUNKS = "/v1/chunks";
 
+    /** POST trades {@code {"credential": MUNGE}} for {@code {"token": TOKEN}}. It alone takes no token. */
+    public static final String LOGIN = "/v1/login";
+
+    /** GET gives {@code {"roomBytes": N}}: the most that the namespace could store if all else were evicted. */
+    public static final String ROOM = "/v1/room";
+
     public static final String PARTS = "parts";
 
     /** The longest that the broker parks a claim: well under the silence after which clients call it absent. */
@@ -44,6 +50,11 @@ public final class Routes {
     }
 
     private Routes() {}
+
+    /** The payload of a MUNGE credential, so that one made for another broker or another service is refused. */
+    public static String loginPayload(Digest fingerprint) {
+        return "compile-broker login " + fingerprint;
+    }
 
     public static String key(Key key) {
         return KEYS + "/" + key;

@@ -47,6 +47,26 @@ public final class Units {
         };
     }
 
+    /**
+     * Reads {@code 500M}, {@code 1.5GiB}, {@code 20 GB} or a number of bytes. Only KB, MB, GB and TB count in thousands.
+     *
+     * @throws IllegalArgumentException with a message for the user
+     */
+    public static long parseBytes(String text) {
+        Matcher size = Pattern.compile("(\\d{1,18}(?:\\.\\d{1,9})?) ?(?:([kmgt])(i|ib|b)?|b)?")
+                .matcher(text.strip().toLowerCase(Locale.ROOT));
+        if (size.matches()) {
+            int power = size.group(2) == null ? 0 : 1 + "kmgt".indexOf(size.group(2));
+            BigDecimal unit =
+                    BigDecimal.valueOf("b".equals(size.group(3)) ? 1000 : 1024).pow(power);
+            BigDecimal bytes = new BigDecimal(size.group(1)).multiply(unit);
+            if (bytes.toBigInteger().bitLength() < Long.SIZE) {
+                return bytes.longValue();
+            }
+        }
+        throw new IllegalArgumentException("'" + text + "' is not a size; write it as in 500M, 20G or 1.5TiB");
+    }
+
     /** Such as {@code 0.4 s}, {@code 12 min} or {@code 3 h}. */
     public static String format(Duration duration) {
         if (duration.toMinutes() < 2) {

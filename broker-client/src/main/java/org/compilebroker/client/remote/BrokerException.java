@@ -19,6 +19,11 @@ public final class BrokerException extends IOException {
         this.code = code;
     }
 
+    /** False if the broker is absent, and so may come back. */
+    boolean isRefusal() {
+        return code != null;
+    }
+
     public boolean is(Problem.Code refusal) {
         return code == refusal;
     }

@@ -30,7 +30,9 @@ final class ConnectionFile {
             if (!Files.isRegularFile(file) || Files.size(file) > MAX_BYTES) {
                 throw new MalformedMessageException("it is not a small, plain file");
             }
-            return Connection.fromJson(JsonObject.parse(Files.readAllBytes(file)));
+            Connection connection = Connection.fromJson(JsonObject.parse(Files.readAllBytes(file)));
+            // A token that everyone can read would have each user run the others' code.
+            return file.equals(Connection.SITE_FILE) ? connection.withoutToken() : connection;
         } catch (MalformedMessageException e) {
             throw new BrokerException("the connection file " + file + " is unusable: " + e.getMessage() + ".", FIX);
         } catch (IOException e) {

@@ -29,19 +29,20 @@ final class HttpConnection {
     private final Socket tcp;
     private final InputStream in;
     private final OutputStream out;
-    private final String commonHeaders;
+    private final String hostHeader;
 
     HttpConnection(Socket tcp, Socket tls, Connection broker) throws IOException {
         this.tcp = tcp;
         this.in = new BufferedInputStream(tls.getInputStream());
         this.out = tls.getOutputStream();
-        this.commonHeaders = "Host: " + broker.address() + "\r\nAuthorization: Bearer " + broker.token() + "\r\n";
+        this.hostHeader = "Host: " + broker.address() + "\r\n";
     }
 
     /** Fails once no byte has moved for {@code silence}. After any failure the connection is of no more use. */
-    Response exchange(String method, String path, byte[] body, Duration silence) throws IOException {
+    Response exchange(String method, String path, String token, byte[] body, Duration silence) throws IOException {
         tcp.setSoTimeout((int) silence.toMillis());
-        String head = method + " " + path + " HTTP/1.1\r\n" + commonHeaders + "Content-Length: " + body.length;
+        String head = method + " " + path + " HTTP/1.1\r\n" + hostHeader + "Authorization: Bearer " + token
+                + "\r\nContent-Length: " + body.length;
         out.write((head + "\r\n\r\n").getBytes(ISO_8859_1));
         for (int sent = 0; sent < body.length; sent += WRITE_BYTES) {
             write(body, sent, Math.min(WRITE_BYTES, body.length - sent), silence);

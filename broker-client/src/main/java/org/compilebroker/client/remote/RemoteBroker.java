@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.IntFunction;
 import org.compilebroker.client.artifact.Chunk;
 import org.compilebroker.client.artifact.DamagedArtifactException;
@@ -24,6 +25,8 @@ import org.compilebroker.client.protocol.Offer;
 import org.compilebroker.client.protocol.Problem;
 import org.compilebroker.client.protocol.Routes;
 import org.compilebroker.client.protocol.Routes.Action;
+import org.compilebroker.client.protocol.Subject;
+import org.compilebroker.client.protocol.Units;
 import org.compilebroker.client.remote.HttpConnection.Response;
 import org.compilebroker.key.Digest;
 import org.compilebroker.key.Key;
@@ -32,13 +35,20 @@ import org.compilebroker.key.Section;
 /** The broker's routes as methods, safe for several threads. Nothing is read or dialled before the first call. */
 public final class RemoteBroker implements AutoCloseable {
     private static final byte[] NO_BODY = {};
+    private static final String MORE_SPACE = "Ask the broker's admin for more space.";
 
     private interface Reader<T> {
         T read(JsonObject json) throws MalformedMessageException;
     }
 
+    /** Works out what a tree would take on the broker, which costs as much as compressing it. */
+    public interface StoredSize {
+        long bytes() throws IOException;
+    }
+
     private final Transport transport;
     private final Claimant claimant;
+    private final Map<Key, Subject> subjects = new ConcurrentHashMap<>();
 
     /** @param connectionFiles in order of preference */
     public RemoteBroker(List<Path> connectionFiles, Claimant claimant) {
@@ -50,9 +60,18 @@ public final class RemoteBroker implements AutoCloseable {
         return claimant;
     }
 
+    /** Has later claims of this key say what it is needed for. Only such claims count as hits and misses. */
+    public void describe(Key key, Subject subject) {
+        subjects.put(key, subject);
+    }
+
+    private JsonObject request(Key key, Offer offer, Duration patience) {
+        return new ClaimRequest(claimant, offer, patience, Optional.ofNullable(subjects.get(key))).toJson();
+    }
+
     /** Asks once, without waiting for a holder. */
     public Claim claim(Key key, Offer offer) throws BrokerException {
-        return post(key, Action.CLAIM, new ClaimRequest(claimant, offer, Duration.ZERO).toJson(), Claim::fromJson);
+        return post(key, Action.CLAIM, request(key, offer, Duration.ZERO), Claim::fromJson);
     }
 
     /**
@@ -60,10 +79,8 @@ public final class RemoteBroker implements AutoCloseable {
      * get a {@link Claim.Miss} whatever its offer: the old holder, who is still building, should have the lease back.
      */
     public Claim await(Key key, Offer offer, Duration patience) throws BrokerException {
-        IntFunction<byte[]> body =
-                failures -> new ClaimRequest(claimant, failures > 1 ? Offer.NOTHING : offer, patience)
-                        .toJson()
-                        .toBytes();
+        IntFunction<byte[]> body = failures ->
+                request(key, failures > 1 ? Offer.NOTHING : offer, patience).toBytes();
         return read(transport.send("POST", Routes.action(key, Action.CLAIM), body), Claim::fromJson);
     }
 
@@ -91,6 +108,23 @@ public final class RemoteBroker implements AutoCloseable {
     /** Has the broker check the artifact, and drop it if it is damaged. */
     public void check(Key key) throws BrokerException {
         post(key, Action.CHECK, new JsonObject(), json -> json);
+    }
+
+    /** Refuses a tree that can never fit, before its upload has evicted all that does. */
+    public void checkRoom(long contentBytes, StoredSize stored) throws IOException {
+        Response response = transport.send("GET", Routes.ROOM, failures -> NO_BODY);
+        if (response.status() == Problem.Code.NOT_FOUND.status()) {
+            return;
+        }
+        long roomBytes = read(response, json -> json.count("roomBytes"));
+        long storedBytes = contentBytes <= roomBytes ? contentBytes : stored.bytes();
+        if (storedBytes > roomBytes) {
+            throw new BrokerException(
+                    transport.name() + " has no space for " + Units.formatBytes(storedBytes)
+                            + ": your quota and its own size leave at most " + Units.formatBytes(roomBytes) + ".",
+                    MORE_SPACE,
+                    Problem.Code.NO_SPACE);
+        }
     }
 
     public void putChunk(Chunk chunk) throws BrokerException {
@@ -147,13 +181,15 @@ public final class RemoteBroker implements AutoCloseable {
         if (problem.code() == Problem.Code.UNAUTHORIZED) {
             throw new BrokerException(
                     transport.name() + " refuses the token in the connection file.",
-                    "Use the connection file that 'broker-server start' wrote for this broker.",
+                    "Use the connection file that 'broker-server start' wrote for this broker, or ask its admin for a new one.",
                     problem.code());
         }
-        throw new BrokerException(
-                transport.name() + " refuses: " + problem.message(),
-                "The log in the broker's data folder may say more.",
-                problem.code());
+        String fix = switch (problem.code()) {
+            case FORBIDDEN -> "Ask the broker's admin for a read-write token.";
+            case NO_SPACE -> MORE_SPACE;
+            default -> "The log in the broker's data folder may say more.";
+        };
+        throw new BrokerException(transport.name() + " refuses: " + problem.message() + ".", fix, problem.code());
     }
 
     private <T> T read(Response response, Reader<T> reader) throws BrokerException {

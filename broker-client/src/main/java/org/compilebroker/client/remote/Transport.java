@@ -1,5 +1,7 @@
 package org.compilebroker.client.remote;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
@@ -14,6 +16,8 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
 import org.compilebroker.client.protocol.Connection;
+import org.compilebroker.client.protocol.Problem;
+import org.compilebroker.client.protocol.Routes;
 import org.compilebroker.client.remote.HttpConnection.Response;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +36,7 @@ final class Transport implements AutoCloseable {
     private final Set<HttpConnection> open = ConcurrentHashMap.newKeySet();
     private @Nullable Connection connection;
     private @Nullable Dialer dialer;
+    private @Nullable Credentials credentials;
     private volatile boolean hasAnswered;
     private volatile boolean closed;
     private volatile @Nullable Long silentSinceNanos;
@@ -47,7 +52,10 @@ final class Transport implements AutoCloseable {
                 return sendOnce(method, path, body.apply(failures), max(patience(), LAST_CHANCE));
             } catch (BrokerException e) {
                 // The second try is free: the first may have met a connection that the broker had closed as idle.
-                if (!hasAnswered || closed || (failures > 0 && patience().isNegative())) {
+                if (e.isRefusal()
+                        || !hasAnswered
+                        || closed
+                        || (failures > 0 && patience().isNegative())) {
                     throw e;
                 }
                 if (failures > 0) {
@@ -71,11 +79,14 @@ final class Transport implements AutoCloseable {
                 http = broker.dial(silence);
                 open.add(http);
             }
-            Response response = http.exchange(method, path, body, silence);
+            Response response = exchange(http, method, path, body, silence);
             hasAnswered = true;
             silentSinceNanos = null;
             idle.addFirst(http);
             return response;
+        } catch (BrokerException e) {
+            idle.addFirst(requireNonNull(http));
+            throw e;
         } catch (IOException e) {
             if (silentSinceNanos == null) {
                 // A reset is news from this moment; a timeout has been silence all along.
@@ -90,6 +101,21 @@ final class Transport implements AutoCloseable {
         }
     }
 
+    private Response exchange(HttpConnection http, String method, String path, byte[] body, Duration silence)
+            throws IOException {
+        Credentials own = credentials();
+        Credentials.Login login = credential -> http.exchange("POST", Routes.LOGIN, "", credential, silence);
+        String token = own.token(login);
+        Response response = http.exchange(method, path, token, body, silence);
+        return response.status() == Problem.Code.UNAUTHORIZED.status() && own.forget(token)
+                ? http.exchange(method, path, own.token(login), body, silence)
+                : response;
+    }
+
+    private synchronized Credentials credentials() {
+        return requireNonNull(credentials);
+    }
+
     private Duration patience() {
         Long since = silentSinceNanos;
         return since == null ? SILENCE : SILENCE.minusNanos(System.nanoTime() - since);
@@ -102,6 +128,7 @@ final class Transport implements AutoCloseable {
     private synchronized Dialer dialer() throws BrokerException {
         if (dialer == null) {
             connection = ConnectionFile.read(connectionFiles);
+            credentials = new Credentials(connection);
             dialer = new Dialer(connection);
         }
         return dialer;

@@ -2,6 +2,7 @@ package org.compilebroker.client.protocol;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -44,5 +45,17 @@ class UnitsTest {
     @CsvSource({"0, 0 B", "1023, 1023 B", "1024, 1.0 KiB", "1572864, 1.5 MiB", "9223372036854775807, 8.0 EiB"})
     void aSizeIsShownInAUnitThatFits(long bytes, String expected) {
         assertThat(Units.formatBytes(bytes)).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"4096, 4096", "64k, 65536", "64M, 67108864", "1.5GiB, 1610612736", "20 GB, 20000000000", "7B, 7"})
+    void aSizeIsReadAsPeopleWriteIt(String text, long bytes) {
+        assertThat(Units.parseBytes(text)).isEqualTo(bytes);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"", "-1", "G", "10 apples", "1e9", "99999999999T"})
+    void whatIsNoSizeIsRefused(String text) {
+        assertThatThrownBy(() -> Units.parseBytes(text)).hasMessageContaining("is not a size");
     }
 }
