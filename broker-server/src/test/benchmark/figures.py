@@ -12,6 +12,7 @@ import re
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 from cost import Cost, medians
@@ -26,48 +27,64 @@ CUSTOM_PROJECT = {
     "build.sh": 'for i in $(seq 20); do head -c 50000 /dev/urandom >"$COMPILE_BROKER_CACHE/$i.o"; done\n',
     **{f"part{i}.c": f"int part{i};\n" * 500 for i in range(20)},
 }
+NUMBA_PROJECT = {
+    "broker.toml": 'runtime = "numba"\nbuild = "python main.py"\n',
+    "main.py": "import numba\n\n@numba.njit(cache=True)\ndef double(x):\n    return 2 * x\n\ndouble(21)\n",
+}
 
 
 def rank(bed: Testbed, report: Report) -> None:
     """The later ranks of a Slurm step, on a node that the first has made ready."""
-    project = bed.project(CUSTOM_PROJECT)
     jvms = bed.folder() / "jvms"
     java = bed.project({"java": f"#!/bin/sh\necho >>'{jvms}'\nexec '{JAVA}' \"$@\"\n"}) / "java"
     java.chmod(0o755)
     node = bed.fresh_node()
     ranks = map(str, itertools.count())
 
-    def next_rank(*command: str) -> Cost:
+    def next_rank(project: Path, *command: str) -> Cost:
         step = {"SLURM_JOB_ID": "1", "SLURM_STEP_ID": "0", "SLURM_PROCID": next(ranks)}
         return node.run(project, *command, COMPILE_BROKER_JAVA=str(java), **step)
 
-    through_run = ("broker-client", "run", "--", "/bin/true")
-    next_rank(*through_run)
-    first_jvms = len(jvms.read_text())
-    direct, ready = medians(300, lambda: next_rank("/bin/true"), lambda: next_rank(*through_run))
+    projects = published_projects(bed)
+    trials = [partial(next_rank, project, "broker-client", "run", "--", "/bin/true") for project in projects.values()]
+    for leading_rank in trials:
+        leading_rank()
+    leading_jvms = len(jvms.read_text())
+    direct, *ready = medians(300, partial(next_rank, bed.root, "/bin/true"), *trials)
 
     report.table("A rank on a ready node")
     report.baseline("`/bin/true`", direct)
-    report.added_time("`broker-client run -- /bin/true`", ready, direct, at_most_ms=5)
-    report.count("JVMs that those ranks started", len(jvms.read_text()) - first_jvms, at_most=0)
+    for runtime, cost in zip(projects, ready):
+        report.added_time(f"`broker-client run -- /bin/true`, {runtime}", cost, direct, at_most_ms=5)
+    report.count("JVMs that those ranks started", len(jvms.read_text()) - leading_jvms, at_most=0)
 
 
 def hit(bed: Testbed, report: Report) -> None:
     empty = bed.project({"Empty.java": "class Empty { public static void main(String[] none) {} }"})
     bed.fresh_node().run(empty, str(JAVA.resolve().with_name("javac")), "Empty.java")
-    project = bed.project(CUSTOM_PROJECT)
 
-    def fetch(expected: str) -> Cost:
+    def fetch(project: Path) -> Cost:
         cost = bed.fresh_node().run(project, "broker-client", "fetch", "--strict", "--json")
-        require(json.loads(cost.out)["outcome"] == expected, f"the outcome should be {expected}", cost)
+        require(json.loads(cost.out)["outcome"] == "hit", "a fresh node should hit", cost)
         return cost
 
-    fetch("built")
-    bare, fresh = medians(21, lambda: bed.fresh_node().run(empty, str(JAVA), "Empty"), lambda: fetch("hit"))
+    projects = published_projects(bed)
+    trials = [partial(fetch, project) for project in projects.values()]
+    bare, *fresh = medians(21, partial(bed.fresh_node().run, empty, str(JAVA), "Empty"), *trials)
 
     report.table("A hit on a fresh node")
     report.baseline("A JVM with an empty `main`", bare)
-    report.cpu_ratio("`broker-client fetch`, 1 MB in 20 files", fresh, bare, at_most=15)
+    for runtime, cost in zip(projects, fresh):
+        report.cpu_ratio(f"`broker-client fetch`, {runtime}", cost, bare, at_most=15)
+
+
+def published_projects(bed: Testbed) -> dict[str, Path]:
+    projects = {"custom": bed.project(CUSTOM_PROJECT)}
+    if is_installed("numba"):
+        projects["numba"] = bed.project(NUMBA_PROJECT)
+    for project in projects.values():
+        bed.fresh_node().run(project, "broker-client", "fetch", "--strict")
+    return projects
 
 
 def nbody(bed: Testbed, report: Report) -> None:

@@ -124,7 +124,10 @@ class SlurmIT {
                 .as("builds of the first job")
                 .hasSize(1);
 
-        assertEveryRankHits(login, project, plainChecksum);
+        String second = assertEveryRankHits(login, project, plainChecksum);
+        assertThat(linesOf(project.path(second + ".err")))
+                .as("one line from each node")
+                .hasSameSizeAs(SlurmCluster.NODES);
         assertThat(linesOf(project.path("builds")))
                 .as("builds after a second job")
                 .hasSize(1);
@@ -134,7 +137,8 @@ class SlurmIT {
         assertThat(linesOf(project.path("builds"))).as("builds after an edit").hasSize(2);
     }
 
-    private static void assertEveryRankHits(Login login, Project project, String checksum) throws IOException {
+    /** Returns the job's id. */
+    private static String assertEveryRankHits(Login login, Project project, String checksum) throws IOException {
         String job = login.submit(project, "job.sh");
 
         assertThat(login.outputOf(project, job))
@@ -144,6 +148,7 @@ class SlurmIT {
                 .containsExactlyInAnyOrderElementsOf(SlurmCluster.NODES.stream()
                         .map(node -> "step 0 on " + node)
                         .toList());
+        return job;
     }
 
     private static JsonObject statusOf(Login login, Project project) throws IOException {
