@@ -25,7 +25,8 @@ _cb_use_utf8() {
 
 # Replaces this shell.
 _cb_java() {
-  local _cb_program _cb_name _cb_options=() _cb_native=$_cb_lib/native/$HOSTTYPE
+  # Not HOSTTYPE, which tcsh exports with a value of its own.
+  local _cb_program _cb_name _cb_options=() _cb_native=$_cb_lib/native/${BASH_VERSINFO[5]%%-*}
   if ! _cb_program=$(type -P -- "$_cb_java_program") || [[ ! -x $_cb_program ]]; then
     _cb_say "cannot run '$_cb_java_program'." "Set COMPILE_BROKER_JAVA to the java of a Java 17 or later."
     exit 2
@@ -45,7 +46,8 @@ _cb_java() {
   cd -- "$_cb_lib" || exit 2
   exec "$_cb_program" @client.options "${_cb_options[@]}" \
     "-Djna.boot.library.path=$_cb_native" "-DZstdNativePath=$_cb_native/libzstd-jni.so" \
-    "-Dlauncher.uid=$EUID" "-Dlauncher.pid=$_cb_watched_pid" "-Dlauncher.root=$_cb_root" \
+    "-Dlauncher.uid=$EUID" "-Dlauncher.pid=$_cb_watched_pid" \
+    "-Dlauncher.root=$_cb_root" "-Dlauncher.substitute=${_cb_problem[0]:+yes}" \
     "-Dlauncher.step=$_cb_step" "-Dlauncher.scratch=$_cb_scratch" "-Dlauncher.publish=$_cb_publish" \
     org.compilebroker.client.cli.ClientMain "$@"
 }

@@ -10,6 +10,8 @@
 
 # As long as the broker lets anyone hold a lease by default.
 _cb_lock_seconds=7200
+# A `read` with no timeout of its own would take the user's TMOUT.
+_cb_forever=2000000
 _cb_scratch=''
 
 _cb_say() {
@@ -42,7 +44,11 @@ _cb_main() {
       wait "$_cb_java_pid"
       exit
       ;;
-    *) _cb_java "$@" ;;
+    *)
+      # Its path is part of some keys. A command that needs more of it says so itself.
+      [[ $1 == probe || $1 == list || $1 == remove || $1 == -* ]] || _cb_find_root
+      _cb_java "$@"
+      ;;
   esac
 }
 
@@ -78,7 +84,7 @@ _cb_run() {
   _cb_java_out=$_cb_scratch/java _cb_start_java "$@"
   exec {_cb_from_java}<"$_cb_scratch/java"
   # The pipe ends with the JVM, unless that stays on as the helper. Stdout is the command's alone.
-  while IFS= read -r -u "$_cb_from_java" _cb_line && [[ $_cb_line != compile-broker-ready ]]; do
+  while IFS= read -r -t "$_cb_forever" -u "$_cb_from_java" _cb_line && [[ $_cb_line != compile-broker-ready ]]; do
     printf '%s\n' "$_cb_line" >&2
   done
   exec {_cb_from_java}<&-
@@ -105,7 +111,7 @@ _cb_fail_open() {
   _cb_drop_scratch
   [[ $2 == -* ]] || set -- -- "${@:2}"
   while (($# > 0)) && [[ $1 != -- ]]; do shift; done
-  [[ ${2##*/} =~ ^python[0-9.]*[a-z]?$ ]] || exit 125
+  [[ ${2##*/} =~ ^(python[0-9.]*[a-z]?|julia[-0-9.]*)$ ]] || exit 125
   _cb_say "the command runs without the cache, and nothing is shared."
   unset COMPILE_BROKER_CACHE
   exec -- "${@:2}"

@@ -22,7 +22,7 @@ _cb_witness() {
   local _cb_line _cb_ward=''
   _cb_catch_signals
   while :; do
-    if read -r _cb_line; then
+    if read -r -t "$_cb_forever" _cb_line; then
       _cb_ward=$_cb_line
       echo "$_cb_caught" >&"$_cb_answers"
       _cb_caught=''
@@ -69,12 +69,11 @@ _cb_tend_publisher() {
 }
 
 _cb_start_command() {
-  shift "$_cb_command_at"
   [[ -L /proc/self/fd/0 ]] || exec </dev/null
   (
     trap - INT QUIT
     exec {_cb_asks}>&- {_cb_answers}>&-
-    exec -- "$@"
+    _cb_obey "$@"
   ) <&0 &
   _cb_child=$!
 }
@@ -93,7 +92,6 @@ _cb_collect_command() {
 
 _cb_supervise() {
   local _cb_stderr _cb_witnessed _cb_fatal_signal _cb_publishers=0
-  export "${_cb_exports[@]}"
   exec {_cb_answers}<>"$_cb_scratch/answers"
   _cb_witness <"$_cb_scratch/asks" >/dev/null 2>&1 &
   # Open for reading too, so that a witness that was killed raises no SIGPIPE here.

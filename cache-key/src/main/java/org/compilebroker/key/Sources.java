@@ -83,6 +83,10 @@ public final class Sources {
         }
     }
 
+    public List<Path> files() {
+        return List.copyOf(files.values());
+    }
+
     /** The patterns that matched no file. */
     public List<String> unmatched() {
         return unmatched;

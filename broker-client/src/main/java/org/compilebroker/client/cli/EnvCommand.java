@@ -5,8 +5,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.compilebroker.client.fetch.Project;
-import org.compilebroker.client.node.LocalRoot;
 import org.compilebroker.client.protocol.JsonObject;
 import picocli.CommandLine.Model.CommandSpec;
 
@@ -22,11 +20,8 @@ final class EnvCommand implements Command {
     @Override
     public int execute(Arguments arguments, Invocation invocation) throws IOException {
         Shell shell = Shell.named(arguments.text("--shell").orElse("sh"));
-        Project project = invocation.project(arguments);
-        LocalRoot root = invocation.launcher().root();
-        Map<String, String> exports = new TreeMap<>(project.exports(root.folderFor(project.currentInputs())));
-        exports.putAll(project.digestExports());
-        exports.put(LocalRoot.VARIABLE, root.base().toString());
+        Map<String, String> exports =
+                new TreeMap<>(invocation.project(arguments).jobExports());
         List<String> lines = new ArrayList<>();
         exports.forEach((name, value) -> lines.add(shell.export(name, value)));
         invocation.print(arguments.wantsJson() ? JsonObject.ofTexts(exports) : String.join("\n", lines));

@@ -1,13 +1,15 @@
 package org.compilebroker.client.cli;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.compilebroker.client.fetch.Fetched;
-import org.compilebroker.client.fetch.Fetcher;
 import org.compilebroker.client.fetch.Outcome;
 import org.compilebroker.client.fetch.Policy;
+import org.compilebroker.client.fetch.Preparation;
 import org.compilebroker.client.fetch.Project;
 import org.compilebroker.client.node.CacheFolder;
 import org.compilebroker.client.node.LocalRoot;
@@ -28,14 +30,14 @@ final class FetchCommand implements Command {
         Project project = invocation.project(arguments);
         project.obstacle().ifPresent(reason -> invocation.log().say("warning: " + reason + ", so nothing is shared."));
         LocalRoot root = invocation.launcher().root();
-        Fetched fetched = new Fetcher(project, invocation.broker(), root, policy, invocation.log()).fetch();
+        Fetched fetched = Preparation.fetch(project, invocation.site(policy));
         Summary summary = new Summary(project, fetched, Duration.ofNanos(System.nanoTime() - start));
         if (arguments.wantsJson()) {
             invocation.print(summary.json());
         } else {
             invocation.log().say(summary.line(invocation.node()));
         }
-        warnOfOutdatedExports(fetched.folder(), invocation);
+        mindTheJobsExports(project, fetched.folder(), invocation);
 
         boolean missed = fetched.outcome() == Outcome.MISS;
         int status = missed && policy.strict() ? ExitStatus.MISS : ExitStatus.DONE;
@@ -46,6 +48,7 @@ final class FetchCommand implements Command {
                     arguments.wantsJson() ? summary.jsonForOtherRanks().toString() : "",
                     Map.of(CacheFolder.VARIABLE, fetched.folder().cache().toString()),
                     0,
+                    List.of(),
                     Verdict.ALL_WORDS,
                     missed ? Optional.empty() : summary.evidence());
             invocation.launcher().handOver(verdict, invocation.environment());
@@ -54,13 +57,26 @@ final class FetchCommand implements Command {
         return status;
     }
 
-    private static void warnOfOutdatedExports(CacheFolder folder, Invocation invocation) {
-        Optional<String> exported = invocation.environment().get(CacheFolder.VARIABLE);
-        if (exported.isPresent() && !exported.get().equals(folder.cache().toString())) {
+    /** A program that has only the job's exports will look where they point, whatever was fetched. */
+    private static void mindTheJobsExports(Project project, CacheFolder folder, Invocation invocation)
+            throws IOException {
+        Optional<Path> exported =
+                invocation.environment().get(CacheFolder.VARIABLE).map(Path::of);
+        if (exported.isEmpty() || exported.get().equals(folder.cache())) {
+            return;
+        }
+        boolean onlyUnstaged =
+                !project.unstagedFolder().equals(invocation.launcher().root().folderFor(project.inputs()))
+                        && exported.get().equals(CacheFolder.cacheIn(project.unstagedFolder()));
+        if (!onlyUnstaged) {
             invocation
                     .log()
                     .say("warning: " + CacheFolder.VARIABLE + " names " + exported.get() + ", but this cache is "
                             + folder.cache() + ".\nAn input has changed since 'broker-client env'. Run that again.");
+        }
+        if (project.bakesItsPath()
+                && exported.get().startsWith(invocation.launcher().root().path())) {
+            project.equipUnstaged(exported.get().resolveSibling(".").normalize());
         }
     }
 }

@@ -8,10 +8,14 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.compilebroker.client.fetch.Policy;
 import org.compilebroker.client.fetch.Project;
+import org.compilebroker.client.fetch.Site;
 import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.node.LocalRoot;
 import org.compilebroker.client.node.Log;
 import org.compilebroker.client.node.Processes;
+import org.compilebroker.client.node.Room;
 import org.compilebroker.client.protocol.Claimant;
 import org.compilebroker.client.protocol.Connection;
 import org.compilebroker.client.recipe.Recipe;
@@ -23,6 +27,7 @@ import org.compilebroker.client.recipe.Spelling;
 import org.compilebroker.client.remote.RemoteBroker;
 import org.compilebroker.client.runtime.RuntimeKind;
 import org.compilebroker.client.runtime.custom.CustomRuntime;
+import org.compilebroker.client.runtime.julia.JuliaRuntime;
 import org.compilebroker.client.runtime.numba.NumbaRuntime;
 import org.compilebroker.client.scheduler.Job;
 import org.compilebroker.client.scheduler.Resources;
@@ -50,7 +55,10 @@ final class Invocation implements AutoCloseable {
         this.environment = environment;
         this.out = out;
         this.log = log;
-        this.runtimes = List.of(new NumbaRuntime(launcher.lib().resolve("python")), new CustomRuntime());
+        this.runtimes = List.of(
+                new NumbaRuntime(launcher.lib().resolve("python")),
+                new JuliaRuntime(launcher.lib().resolve("julia")),
+                new CustomRuntime());
         this.schedulers = List.of(new Condor(), new Slurm(), new Pbs(), new Lsf(), new GridEngine());
         this.job = Job.current(schedulers, environment.unnoted());
     }
@@ -92,7 +100,7 @@ final class Invocation implements AutoCloseable {
     }
 
     Project project(Recipe recipe, RuntimeKind runtime, List<String> command) throws IOException {
-        return new Project(recipe, runtime, command, environment, job);
+        return new Project(recipe, runtime, command, environment, job, launcher.root());
     }
 
     Recipe recipe(Arguments arguments) throws IOException {
@@ -119,13 +127,19 @@ final class Invocation implements AutoCloseable {
                     recipe.origin() + ": there is no runtime '" + name.get() + "'.",
                     Spelling.advice(name.get(), known));
         }
-        String choices = String.join(" or ", known);
+        String choices = String.join(", ", known);
         if (recipe.file().isPresent()) {
-            throw new RecipeException(recipe.origin() + " names no runtime.", "Set 'runtime' to " + choices + ".");
+            throw new RecipeException(
+                    recipe.origin() + " names no runtime.", "Set 'runtime' to one of: " + choices + ".");
         }
         throw new RecipeException(
                 "there is no recipe: no " + RecipeFinder.FILE_NAME + " is in " + recipe.folder() + " or above it.",
                 "Write one, name one with --recipe, or give --runtime (" + choices + ").");
+    }
+
+    Site site(Policy policy) {
+        LocalRoot root = launcher.root();
+        return new Site(broker(), policy, root, new Room(root, () -> resources().jobMemoryBytes()), environment, log);
     }
 
     RemoteBroker broker() {

@@ -55,7 +55,7 @@ final class Launcher {
     }
 
     LocalRoot root() {
-        return new LocalRoot(Path.of(property("root")));
+        return new LocalRoot(Path.of(property("root")), !property("substitute").isEmpty());
     }
 
     Activity activity() {

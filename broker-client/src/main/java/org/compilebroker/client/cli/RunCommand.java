@@ -6,11 +6,10 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.compilebroker.client.fetch.BuildFailedException;
 import org.compilebroker.client.fetch.Fetched;
-import org.compilebroker.client.fetch.Fetcher;
 import org.compilebroker.client.fetch.Outcome;
 import org.compilebroker.client.fetch.Policy;
+import org.compilebroker.client.fetch.Preparation;
 import org.compilebroker.client.fetch.ProgramWatcher;
 import org.compilebroker.client.fetch.Project;
 import org.compilebroker.client.fetch.Publisher;
@@ -19,6 +18,7 @@ import org.compilebroker.client.node.Log;
 import org.compilebroker.client.recipe.Recipe;
 import org.compilebroker.client.recipe.RecipeException;
 import org.compilebroker.client.remote.HeldLease;
+import org.compilebroker.client.runtime.Launch;
 import org.compilebroker.client.runtime.RuntimeKind;
 import org.compilebroker.probe.Signals;
 import picocli.CommandLine.Model.CommandSpec;
@@ -51,7 +51,7 @@ final class RunCommand implements Command {
         } catch (RecipeException e) {
             throw e;
         } catch (IOException e) {
-            if (policy.strict() || !runtime.compilesOnDemand()) {
+            if (policy.strict() || !runtime.runsWithoutACache()) {
                 throw e;
             }
             return run.plainly(Log.reasonOf(e));
@@ -66,7 +66,7 @@ final class RunCommand implements Command {
             if (obstacle.isPresent()) {
                 throw new IOException(obstacle.get() + ".");
             }
-            Fetched fetched = fetch(project);
+            Fetched fetched = Preparation.fetchForProgram(project, invocation.site(policy));
             Summary summary = new Summary(project, fetched, Duration.ofNanos(System.nanoTime() - start));
             invocation.log().say(summary.line(invocation.node()));
             if (policy.strict() && fetched.outcome() == Outcome.MISS) {
@@ -74,7 +74,15 @@ final class RunCommand implements Command {
                 throw new UsageException("with --strict, a miss does not run the command.", "Run it once without.");
             }
             Map<String, String> exports = project.exports(fetched.folder().folder());
+            Launch launch = project.toolchain().launch(fetched.folder().folder());
+            exports.putAll(launch.exports());
             exports.putAll(project.toolchain().exports(launcher.activity()));
+            if (!project.staging().trees().isEmpty()) {
+                // It shows which copies a process uses, so that they are not deleted under it.
+                exports.put(
+                        "COMPILE_BROKER_STAGED",
+                        project.staging().trees().values().toString());
+            }
             Verdict.Role role = fetched.shareable() ? Verdict.Role.SUPERVISE : Verdict.Role.EXEC;
             launcher.root().forgetOldSteps();
             if (fetched.lease().isPresent()) {
@@ -87,31 +95,25 @@ final class RunCommand implements Command {
                             ExitStatus.DONE,
                             "",
                             exports,
-                            commandAt,
-                            commandAt + Math.max(1, project.toolchain().commandWordsRead()),
+                            commandAt + launch.replaced(),
+                            launch.head(),
+                            commandAt + project.toolchain().commandWordsRead(),
                             summary.evidence()),
                     invocation.environment());
             return fetched.lease().isPresent() ? watch(project, fetched.folder(), fetched.lease()) : ExitStatus.DONE;
         }
 
-        private Fetched fetch(Project project) throws IOException {
-            Fetcher fetcher = new Fetcher(
-                    project, invocation.broker(), invocation.launcher().root(), policy, invocation.log());
-            try {
-                return fetcher.fetchForProgram();
-            } catch (BuildFailedException e) {
-                if (!project.runtime().compilesOnDemand()) {
-                    throw e;
-                }
-                invocation.log().say(e.getMessage() + "\nThe command compiles for itself.");
-                return fetcher.withoutBuild();
-            }
-        }
-
         int plainly(String reason) {
             invocation.log().say(reason + "\nThe command runs without the cache, and nothing is shared.");
             Verdict verdict = new Verdict(
-                    Verdict.Role.EXEC, ExitStatus.DONE, "", Map.of(), commandAt, Verdict.ALL_WORDS, Optional.empty());
+                    Verdict.Role.EXEC,
+                    ExitStatus.DONE,
+                    "",
+                    Map.of(),
+                    commandAt,
+                    List.of(),
+                    Verdict.ALL_WORDS,
+                    Optional.empty());
             invocation.launcher().handOver(verdict, invocation.environment());
             return ExitStatus.DONE;
         }

@@ -5,6 +5,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.compilebroker.client.fetch.Fetched;
@@ -13,6 +14,7 @@ import org.compilebroker.client.fetch.Project;
 import org.compilebroker.client.node.CacheFolder;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.protocol.Units;
+import org.compilebroker.client.runtime.Part;
 
 /** One fetch, as it is told to the user and to the step's other ranks. */
 record Summary(Project project, Fetched fetched, Duration took) {
@@ -27,7 +29,13 @@ record Summary(Project project, Fetched fetched, Duration took) {
             case FALLBACK -> "fallback, did not share";
         };
         return node + ": " + what + " " + fetched.folder().key().abbreviated() + " for "
-                + project.architecture().cpu() + " (" + Units.format(took) + ")";
+                + project.architecture().cpu() + staged() + " (" + Units.format(took) + ")";
+    }
+
+    private String staged() {
+        List<String> parts =
+                project.staging().trees().keySet().stream().map(Part::word).toList();
+        return parts.isEmpty() ? "" : ", with the " + String.join(" and the ", parts) + " staged";
     }
 
     JsonObject json() {
@@ -51,7 +59,11 @@ record Summary(Project project, Fetched fetched, Duration took) {
     /** The mtimes that show that a fetch now would come to the same. */
     Optional<Map<Path, FileTime>> evidence() throws IOException {
         CacheFolder folder = fetched.folder();
-        Map<Path, FileTime> evidence = project.inspected();
+        Optional<Map<Path, FileTime>> inspected = project.inspected();
+        if (inspected.isEmpty()) {
+            return inspected;
+        }
+        Map<Path, FileTime> evidence = inspected.get();
         evidence.put(folder.recordFile(), Files.getLastModifiedTime(folder.recordFile()));
         if (!project.runtime().compilesOnDemand()) {
             if (!folder.state().isWhole()) {

@@ -2,6 +2,7 @@ package org.compilebroker.client.cli;
 
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -9,7 +10,8 @@ import java.util.Optional;
  * What the launcher does once Java has spoken. The step's other ranks on this node follow it too, but never supervise.
  *
  * @param report what the other ranks print
- * @param commandAt how many of the command line's words come before the command
+ * @param commandAt how many of the command line's words come before what is left of the command
+ * @param head the words that are put in front of that
  * @param wordsRead how many of them the verdict depends on
  * @param evidence the mtimes that must still hold when the same rank comes again; absent if it must ask again anyway
  */
@@ -19,6 +21,7 @@ record Verdict(
         String report,
         Map<String, String> exports,
         int commandAt,
+        List<String> head,
         int wordsRead,
         Optional<Map<Path, FileTime>> evidence) {
     static final int ALL_WORDS = Integer.MAX_VALUE;
@@ -35,6 +38,6 @@ record Verdict(
     }
 
     static Verdict exit(int status) {
-        return new Verdict(Role.EXIT, status, "", Map.of(), 0, ALL_WORDS, Optional.empty());
+        return new Verdict(Role.EXIT, status, "", Map.of(), 0, List.of(), ALL_WORDS, Optional.empty());
     }
 }

@@ -38,7 +38,9 @@ record VerdictFile(Path scratch, List<String> words, Environment environment) {
                 .append(quote(verdict.report()))
                 .append("\n_cb_cache=")
                 .append(quote(verdict.exports().getOrDefault(CacheFolder.VARIABLE, "")))
-                .append("\n_cb_exports=(");
+                .append("\n_cb_head=(");
+        verdict.head().forEach(word -> bash.append(quote(word)).append(' '));
+        bash.append(")\n_cb_exports=(");
         for (Map.Entry<String, String> export : verdict.exports().entrySet()) {
             bash.append(quote(export.getKey() + "=" + export.getValue())).append(' ');
         }

@@ -16,12 +16,16 @@ import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.node.CacheFolder;
 import org.compilebroker.client.node.CacheFolder.State;
 import org.compilebroker.client.node.Log;
+import org.compilebroker.client.node.Room;
 import org.compilebroker.client.protocol.ArtifactRef;
 import org.compilebroker.client.remote.RemoteBroker;
 
-/** Brings an artifact into a cache folder whose lock is held: verified beside it, then renamed into place. */
-record Downloader(RemoteBroker broker, Log log) {
-    Manifest manifestOf(ArtifactRef artifact) throws IOException {
+/** Brings an artifact into a cache folder whose lock is held: verified beside it, then renamed into place.
+ *
+ * @param what the artifact, as the subject of a message
+ */
+record Downloader(RemoteBroker broker, Room room, String what, Log log) {
+    static Manifest manifestOf(ArtifactRef artifact, RemoteBroker broker) throws IOException {
         return Restorer.manifest(artifact.manifest(), broker::getChunk);
     }
 
@@ -63,6 +67,11 @@ record Downloader(RemoteBroker broker, Log log) {
 
     private Path restoreBeside(CacheFolder folder, Manifest manifest) throws IOException {
         Path staging = folder.staging();
+        long bytes = 0;
+        for (Entry entry : manifest.entries()) {
+            bytes += Room.onDisk(entry instanceof Entry.File file ? file.size() : 0);
+        }
+        room.make(what, bytes, folder);
         Meter meter = new Meter(log, "downloading");
         try {
             Restorer.restore(

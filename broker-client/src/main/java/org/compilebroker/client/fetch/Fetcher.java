@@ -10,8 +10,8 @@ import org.compilebroker.client.artifact.Manifest;
 import org.compilebroker.client.artifact.Restorer;
 import org.compilebroker.client.node.CacheFolder;
 import org.compilebroker.client.node.CacheFolder.State;
-import org.compilebroker.client.node.LocalRoot;
 import org.compilebroker.client.node.Log;
+import org.compilebroker.client.node.Room;
 import org.compilebroker.client.protocol.ArtifactRef;
 import org.compilebroker.client.protocol.Claim;
 import org.compilebroker.client.protocol.Offer;
@@ -22,51 +22,59 @@ import org.compilebroker.client.remote.RemoteBroker;
 import org.compilebroker.key.Key;
 import org.compilebroker.key.KeyParts;
 
-/** Makes one project's cache ready on this node: from the node, from the broker, or by building. */
-public final class Fetcher {
+/** Makes one subject's cache ready on this node: from the node, from the broker, or by building. */
+final class Fetcher {
     /** The second try finds the damaged artifact dropped, or its bytes were only garbled on the way. */
     private static final int TRIES = 2;
 
-    private final Project project;
+    private final Subject subject;
     private final Key key;
     private final RemoteBroker broker;
     private final Policy policy;
+    private final Room room;
     private final Log log;
     private final Shelf shelf;
     private final Claims claims;
     private final Uploader uploader;
     private final boolean onDemand;
 
-    public Fetcher(Project project, RemoteBroker broker, LocalRoot root, Policy policy, Log log) throws IOException {
-        this.project = project;
-        this.key = project.key();
-        this.broker = broker;
-        this.policy = policy;
-        this.log = log;
-        this.shelf = new Shelf(project, root, policy.patience(), log);
+    Fetcher(Subject subject, Site site) throws IOException {
+        this.subject = subject;
+        this.key = subject.key();
+        this.broker = site.broker();
+        this.policy = site.policy();
+        this.room = site.room();
+        this.log = site.log();
+        this.shelf = new Shelf(subject, site);
         this.claims = new Claims(broker, key, log);
-        this.uploader = new Uploader(broker, project, log);
-        this.onDemand = project.runtime().compilesOnDemand();
+        this.uploader = new Uploader(broker, subject, log);
+        this.onDemand = subject.grows();
+    }
+
+    CacheFolder folder() {
+        return shelf.folder();
     }
 
     /** @throws BrokerException only under a strict policy */
-    public Fetched fetch() throws IOException {
-        return fetch(project.build().isPresent() ? Offer.BUILD : Offer.NOTHING);
+    Fetched fetch() throws IOException {
+        return fetch(subject.hasBuild() ? Offer.BUILD : Offer.NOTHING);
     }
 
     /** As {@link #fetch}, when a program will run next and so can stand in for a missing build. */
-    public Fetched fetchForProgram() throws IOException {
-        return onDemand && project.build().isEmpty() ? fetch(Offer.PROGRAM) : fetch();
+    Fetched fetchForProgram() throws IOException {
+        return onDemand && !subject.hasBuild() ? fetch(Offer.PROGRAM) : fetch();
     }
 
     /** Leaves the cache to the program, as after a failed build. */
-    public Fetched withoutBuild() throws IOException {
-        return done(shelf.change(this::open), false);
+    Fetched withoutBuild() throws IOException {
+        Outcome outcome = shelf.change(this::open);
+        return done(outcome == Outcome.MISS ? Outcome.FALLBACK : outcome, false);
     }
 
     private Fetched fetch(Offer offer) throws IOException {
         // Only an artifact that can grow may have more on the broker than on this node.
         if (!onDemand && shelf.folder().state() == State.PUBLISHED) {
+            subject.equip(shelf.folder().folder());
             return done(Outcome.LOCAL, false);
         }
         try {
@@ -111,11 +119,12 @@ public final class Fetcher {
     }
 
     private Outcome restore(ArtifactRef artifact, CacheFolder folder) throws IOException {
-        Downloader downloader = new Downloader(broker, log);
+        Downloader downloader =
+                new Downloader(broker, room, subject instanceof Stage ? "it" : "the compiled code", log);
         boolean wasWhole = folder.state().isWhole();
         boolean downloaded = false;
         if (onDemand) {
-            Manifest manifest = downloader.manifestOf(artifact);
+            Manifest manifest = Downloader.manifestOf(artifact, broker);
             downloaded = downloader.complete(folder, manifest);
             try {
                 // What was compiled here while the broker was away, or after the publishing rank had ended.
@@ -124,7 +133,7 @@ public final class Fetcher {
                 failOpen(e);
             }
         } else if (!wasWhole) {
-            downloader.replace(folder, downloader.manifestOf(artifact));
+            downloader.replace(folder, Downloader.manifestOf(artifact, broker));
         }
         if (claims.waited()) {
             return Outcome.WAITED;
@@ -153,6 +162,9 @@ public final class Fetcher {
             return Outcome.FALLBACK;
         }
         List<Entry> entries = seal(folder, wasWhole);
+        if (subject.bakesItsPath() && shelf.isStandIn()) {
+            return Outcome.FALLBACK;
+        }
         try {
             if (uploader.commit(lease, parts.get(), folder.cache(), entries, took)
                     .isPresent()) {
@@ -172,7 +184,7 @@ public final class Fetcher {
         if (folder.state().isWhole()) {
             return Outcome.LOCAL;
         }
-        if (project.build().isEmpty()) {
+        if (!subject.hasBuild()) {
             open(folder);
         } else {
             build(folder);
@@ -202,11 +214,13 @@ public final class Fetcher {
         } else {
             folder.wipe();
         }
-        return Build.run(project.build().orElseThrow(), project, folder, log);
+        long start = System.nanoTime();
+        subject.build(folder, room, log);
+        return Duration.ofNanos(System.nanoTime() - start);
     }
 
     private Optional<KeyParts> confirm() throws IOException {
-        Optional<KeyParts> parts = project.confirmedParts();
+        Optional<KeyParts> parts = subject.confirmedParts();
         if (parts.isEmpty()) {
             log.say("a source or a package changed during the build, so its result is neither published nor kept.\n"
                     + "If the build writes beside the sources, list only the real ones in 'sources'.");
@@ -230,7 +244,9 @@ public final class Fetcher {
         log.say("warning: " + e.getMessage() + " This node goes on without the broker.");
     }
 
-    private Fetched done(Outcome outcome, boolean shareable) {
+    private Fetched done(Outcome outcome, boolean shareable) throws IOException {
+        shelf.folder().markUsed();
+        room.keep(shelf.folder());
         return new Fetched(outcome, shelf.folder(), shareable, Optional.empty());
     }
 }

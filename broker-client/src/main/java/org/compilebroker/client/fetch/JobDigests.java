@@ -1,8 +1,10 @@
 package org.compilebroker.client.fetch;
 
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.TreeMap;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.recipe.Recipe;
 import org.compilebroker.client.recipe.Setting;
@@ -10,45 +12,52 @@ import org.compilebroker.client.runtime.RuntimeKind;
 import org.compilebroker.client.runtime.Toolchain;
 import org.compilebroker.client.scheduler.Job;
 import org.compilebroker.key.Digest;
-import org.compilebroker.key.Inputs;
-import org.compilebroker.key.Section;
 
 /**
- * The digests of software and sources that {@code env} hands to a job's nodes. They hold for one job, recipe and
- * interpreter, and only for a runtime that notices by itself when a source has changed since.
+ * The digests of software, sources and what is staged, which {@code env} hands to a job's nodes. They hold for one job,
+ * recipe and interpreter, and only for a runtime that notices by itself when a source has changed since.
  */
 record JobDigests(Job job, Recipe recipe, RuntimeKind runtime, Toolchain toolchain) {
+    static final String SOFTWARE = "software";
+    static final String SOURCES = "sources";
+
     private static final String VARIABLE = "COMPILE_BROKER_DIGESTS";
 
-    Map<String, String> export(Inputs inputs) {
-        return apply() ? Map.of(VARIABLE, scope() + ":" + inputs.software() + ":" + inputs.sources()) : Map.of();
+    boolean apply() {
+        return toolchain.checksSources() && !job.id().isEmpty();
     }
 
-    Optional<Inputs> read(Environment environment, Section settings) {
-        String[] digests = environment.get(VARIABLE).orElse("").split(":", -1);
-        if (!apply() || digests.length != 3 || !digests[0].equals(scope().toString())) {
-            return Optional.empty();
-        }
-        try {
-            return Optional.of(new Inputs(Digest.parse(digests[1]), Digest.parse(digests[2]), settings));
-        } catch (IllegalArgumentException e) {
-            return Optional.empty();
-        }
+    Map<String, String> export(Map<String, Digest> digests) {
+        List<String> fields = new ArrayList<>(List.of(scope().toString()));
+        new TreeMap<>(digests).forEach((name, digest) -> fields.add(name + "=" + digest));
+        return Map.of(VARIABLE, String.join(":", fields));
     }
 
-    private boolean apply() {
-        return runtime.compilesOnDemand() && !job.id().isEmpty();
+    /** None unless they were exported for this very use. */
+    Map<String, Digest> read(Environment environment) {
+        String[] fields = environment.get(VARIABLE).orElse("").split(":", -1);
+        Map<String, Digest> digests = new HashMap<>();
+        if (fields.length > 1 && apply() && fields[0].equals(scope().toString())) {
+            for (String field : fields) {
+                if (field.matches("\\w+=[0-9a-f]{64}")) {
+                    digests.put(
+                            field.substring(0, field.indexOf('=')),
+                            Digest.parse(field.substring(field.indexOf('=') + 1)));
+                }
+            }
+        }
+        return digests;
     }
 
     private Digest scope() {
         return Digest.of(String.join(
                 "\0",
-                List.of(
-                        job.id(),
-                        runtime.name(),
-                        recipe.folder().toString(),
-                        toolchain.identity(),
-                        recipe.text(Setting.VERSION).orElse(""),
-                        String.join("\0", recipe.list(Setting.SOURCES)))));
+                job.id(),
+                runtime.name(),
+                recipe.folder().toString(),
+                toolchain.identity(),
+                recipe.text(Setting.VERSION).orElse(""),
+                recipe.list(Setting.STAGE).toString(),
+                String.join("\0", recipe.list(Setting.SOURCES))));
     }
 }

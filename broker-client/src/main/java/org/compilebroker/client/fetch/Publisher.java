@@ -77,7 +77,7 @@ public final class Publisher {
         if (project.confirmedParts().isEmpty()) {
             return Result.OUTDATED;
         }
-        return uploader.extend(artifact, new Downloader(broker, log).manifestOf(artifact), tree) > 0
+        return uploader.extend(artifact, Downloader.manifestOf(artifact, broker), tree) > 0
                 ? Result.EXTENDED
                 : Result.PRESENT;
     }

@@ -2,14 +2,17 @@ package org.compilebroker.client.fetch;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
 import java.util.Optional;
 import org.compilebroker.client.node.CacheFolder;
+import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.node.FolderLock;
 import org.compilebroker.client.node.LocalRoot;
 import org.compilebroker.client.node.Log;
 import org.compilebroker.client.protocol.Units;
 
-/** Chooses a project's cache folder on this node, and lends it out for one change at a time. */
+/** Chooses a subject's cache folder on this node, and lends it out for one change at a time. */
 final class Shelf {
     /** Even with no wish to wait for a build, a restore that is under way is worth waiting for. */
     private static final Duration MIN_PATIENCE = Duration.ofSeconds(10);
@@ -20,18 +23,20 @@ final class Shelf {
         T apply(CacheFolder folder) throws IOException;
     }
 
-    private final Project project;
+    private final Subject subject;
+    private final Environment environment;
     private final LocalRoot root;
     private final Duration patience;
     private final Log log;
     private CacheFolder folder;
 
-    Shelf(Project project, LocalRoot root, Duration patience, Log log) throws IOException {
-        this.project = project;
-        this.root = root;
-        this.patience = patience.compareTo(MIN_PATIENCE) < 0 ? MIN_PATIENCE : patience;
-        this.log = log;
-        this.folder = new CacheFolder(root.folderFor(project.inputs()), project.key());
+    Shelf(Subject subject, Site site) throws IOException {
+        this.subject = subject;
+        this.environment = site.environment();
+        this.root = site.root();
+        this.patience = Collections.max(List.of(site.policy().patience(), MIN_PATIENCE));
+        this.log = site.log();
+        this.folder = new CacheFolder(root.folderFor(subject.inputs()), subject.key());
         // A job that has exported the path reads nothing else, so there the other key's code must go.
         if (folder.belongsToAnotherKey() && !isExported() && root.isInUse(folder)) {
             folder = root.beside(folder);
@@ -42,21 +47,27 @@ final class Shelf {
         return folder;
     }
 
+    /** Whether the folder is not the one that other nodes use. */
+    boolean isStandIn() throws IOException {
+        return !folder.folder().equals(root.folderFor(subject.inputs()));
+    }
+
     private boolean isExported() {
-        return project.environment()
+        return environment
                 .get(CacheFolder.VARIABLE)
                 .equals(Optional.of(folder.cache().toString()));
     }
 
-    /** Under the lock, in a folder that holds no other key's code and has what the runtime needs. */
+    /** Under the lock, in a folder that holds no other key's code. Afterwards it has what the runtime needs. */
     <T> T change(Change<T> change) throws IOException {
         FolderLock lock = lock();
         try {
             if (folder.belongsToAnotherKey()) {
                 folder.wipe();
             }
-            project.toolchain().equip(folder.folder());
-            return change.apply(folder);
+            T result = change.apply(folder);
+            subject.equip(folder.folder());
+            return result;
         } finally {
             lock.close();
         }

@@ -15,6 +15,7 @@ import org.compilebroker.client.recipe.Recipe;
 import org.compilebroker.client.recipe.RecipeException;
 import org.compilebroker.client.recipe.Setting;
 import org.compilebroker.client.runtime.Toolchain;
+import org.compilebroker.key.Inputs;
 import org.compilebroker.key.Section;
 import org.compilebroker.key.Sources;
 
@@ -31,7 +32,7 @@ record Survey(
         Optional<String> obstacle) {
 
     static Survey take(Recipe recipe, Toolchain toolchain, Environment environment) throws IOException {
-        Sources sources = sourcesOf(recipe, toolchain, environment);
+        Sources sources = toolchain.sources();
         Toolchain.Software software = toolchain.software();
         Map<String, String> versions = new HashMap<>(software.versions());
         Optional<String> versionCommand = recipe.text(Setting.VERSION);
@@ -43,26 +44,8 @@ record Survey(
         return new Survey(Section.of(versions), sources.hash(), sources.mtimes(), inspected, software.obstacle());
     }
 
-    private static Sources sourcesOf(Recipe recipe, Toolchain toolchain, Environment environment) throws IOException {
-        List<String> patterns = recipe.list(Setting.SOURCES);
-        if (patterns.isEmpty()) {
-            return toolchain.defaultSources();
-        }
-        if (patterns.contains("")) {
-            throw new RecipeException(
-                    recipe.origin() + " has an empty source pattern.", "Write \".\" for the recipe's whole folder.");
-        }
-        List<String> expanded = patterns.stream()
-                .map(pattern ->
-                        pattern.startsWith("~/") ? environment.get("HOME").orElse("~") + pattern.substring(1) : pattern)
-                .toList();
-        Sources sources = Sources.find(recipe.folder(), expanded, toolchain::skips);
-        if (!sources.unmatched().isEmpty()) {
-            throw new RecipeException(
-                    "the source '" + sources.unmatched().get(0) + "' matches no file in " + recipe.folder() + ".",
-                    "Correct it, or take it out of 'sources'.");
-        }
-        return sources;
+    Inputs inputs(Section settings) {
+        return new Inputs(software.digest(), sources.digest(), settings);
     }
 
     private static String outputOf(String command, Recipe recipe, Environment environment) throws IOException {

@@ -20,10 +20,10 @@ import org.compilebroker.client.remote.RemoteBroker;
 import org.compilebroker.key.Digest;
 import org.compilebroker.key.KeyParts;
 
-/** Sends a tree to the broker under a project's key: as its first generation, or to be united with a later one. */
-record Uploader(RemoteBroker broker, Project project, Log log) {
+/** Sends a tree to the broker under a subject's key: as its first generation, or to be united with a later one. */
+record Uploader(RemoteBroker broker, Subject subject, Log log) {
     List<Entry> scan(Path tree) throws IOException {
-        return Tree.scan(tree, project.toolchain()::isPublishable);
+        return Tree.scan(tree, subject::isPublishable);
     }
 
     /** Empty if the lease has passed to another. */
@@ -31,12 +31,12 @@ record Uploader(RemoteBroker broker, Project project, Log log) {
             throws IOException {
         Digest manifest = upload(tree, entries);
         Provenance provenance = new Provenance(
-                project.recipe().name(),
-                project.runtime().name(),
+                subject.name(),
+                subject.kind(),
                 parts.architecture().id(),
                 broker.claimant().host(),
                 buildTime);
-        boolean mergeable = project.runtime().compilesOnDemand();
+        boolean mergeable = subject.grows();
         return lease.commit(token -> new Commit(token, manifest, mergeable, provenance, parts.sections()));
     }
 
@@ -49,12 +49,12 @@ record Uploader(RemoteBroker broker, Project project, Log log) {
         List<Entry> added = Tree.scan(
                 tree,
                 file -> (!paths.contains(tree.relativize(file).toString()) || Files.isDirectory(file))
-                        && project.toolchain().isPublishable(file));
+                        && subject.isPublishable(file));
         int files = Manifest.filesOf(added).size();
-        if (files > 0 && !broker.extend(project.key(), upload(tree, added)).extensible()) {
-            log.say(project.key().abbreviated() + " has reached its cap, so nothing more is added to it.\n"
+        if (files > 0 && !broker.extend(subject.key(), upload(tree, added)).extensible()) {
+            log.say(subject.key().abbreviated() + " has reached its cap, so nothing more is added to it.\n"
                     + "Some function is probably compiled anew in every run. To start again: broker-client remove "
-                    + project.key().abbreviated());
+                    + subject.key().abbreviated());
         }
         return files;
     }

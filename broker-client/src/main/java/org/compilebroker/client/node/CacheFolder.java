@@ -6,6 +6,7 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import org.compilebroker.client.artifact.Entry;
@@ -84,8 +85,22 @@ public record CacheFolder(Path folder, Key key) {
         return Files.createDirectories(staging);
     }
 
+    /** With two renames, so that a job that is using a damaged copy is hardly ever without one. */
     public void replaceWith(Path staging) throws IOException {
-        wipe();
+        Path old = folder.resolve("old");
+        Tree.delete(old);
+        if (Files.exists(cache(), NOFOLLOW_LINKS)) {
+            FolderRecord.DAMAGED.write(recordFile());
+            Files.move(cache(), old, ATOMIC_MOVE);
+        } else {
+            FolderRecord.of(key, State.SPOILT, List.of()).write(recordFile());
+        }
         Files.move(staging, cache(), ATOMIC_MOVE);
+        Tree.delete(old);
+    }
+
+    /** Puts it last among those that are deleted when space is needed. */
+    public void markUsed() throws IOException {
+        Tree.setMtime(folder, Instant.now());
     }
 }

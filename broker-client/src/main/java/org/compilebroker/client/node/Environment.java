@@ -64,6 +64,12 @@ public final class Environment {
         return exactly(name).filter(value -> !value.isEmpty());
     }
 
+    /** Of a search path. */
+    public List<String> entriesOf(String name) {
+        Optional<String> path = get(name);
+        return path.isPresent() ? List.of(path.get().split(":", -1)) : List.of();
+    }
+
     /** Notes variables that a child process will read. */
     public void dependOn(List<String> names) {
         for (String name : names) {

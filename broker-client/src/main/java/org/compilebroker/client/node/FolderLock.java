@@ -6,23 +6,28 @@ import static java.nio.file.StandardOpenOption.WRITE;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.compilebroker.key.Digest;
 
 /**
  * The right to change one cache folder, which ends with the process. It is one byte of a file that all folders share,
- * so that it outlives a folder's deletion. Closing a file drops all of a process's locks on it: hold one at a time.
+ * so that it outlives a folder's deletion. That file stays open, as closing it would drop all of this process's locks.
  */
 public final class FolderLock implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(50);
 
-    private final FileChannel channel;
+    private static final Map<Path, FileChannel> FILES = new HashMap<>();
 
-    private FolderLock(FileChannel channel) {
-        this.channel = channel;
+    private final FileLock lock;
+
+    private FolderLock(FileLock lock) {
+        this.lock = lock;
     }
 
     /** Empty if another process still has it after {@code patience}. */
@@ -31,20 +36,27 @@ public final class FolderLock implements AutoCloseable {
                 ByteBuffer.wrap(Digest.of(folder.getFileName().toString()).toBytes())
                                 .getLong()
                         >>> 2;
-        FileChannel channel = FileChannel.open(folder.resolveSibling("lock"), CREATE, WRITE);
+        FileChannel channel = open(folder.resolveSibling("lock"));
         long start = System.nanoTime();
-        while (channel.tryLock(position, 1, false) == null) {
-            if (System.nanoTime() - start >= patience.toNanos()) {
-                channel.close();
-                return Optional.empty();
-            }
+        FileLock lock = channel.tryLock(position, 1, false);
+        while (lock == null && System.nanoTime() - start < patience.toNanos()) {
             LockSupport.parkNanos(POLL.toNanos());
+            lock = channel.tryLock(position, 1, false);
         }
-        return Optional.of(new FolderLock(channel));
+        return lock == null ? Optional.empty() : Optional.of(new FolderLock(lock));
+    }
+
+    private static synchronized FileChannel open(Path file) throws IOException {
+        FileChannel channel = FILES.get(file);
+        if (channel == null) {
+            channel = FileChannel.open(file, CREATE, WRITE);
+            FILES.put(file, channel);
+        }
+        return channel;
     }
 
     @Override
     public void close() throws IOException {
-        channel.close();
+        lock.release();
     }
 }

@@ -29,7 +29,10 @@ record FolderRecord(Key key, State state, JsonObject sizes) {
     static FolderRecord of(Key key, State state, List<Entry> entries) {
         JsonObject sizes = new JsonObject();
         for (Entry entry : entries) {
-            sizes.put(entry.path(), entry instanceof Entry.File file ? file.size() : 0);
+            // Python rewrites these as it runs, and does without them.
+            if (!entry.path().endsWith(".pyc")) {
+                sizes.put(entry.path(), entry instanceof Entry.File file ? file.size() : 0);
+            }
         }
         return new FolderRecord(key, state, sizes);
     }

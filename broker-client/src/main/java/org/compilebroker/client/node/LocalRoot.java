@@ -8,19 +8,23 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.function.BooleanSupplier;
 import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.key.Inputs;
 
 /**
  * The user's private folder on this node. The launcher has chosen and checked it, as it needs its lock there before
  * Java starts. It holds the cache folders, and under {@code steps} what the ranks of a step tell each other.
+ *
+ * @param isSubstitute whether {@code run} chose it because the proper one is unfit
  */
-public record LocalRoot(Path path) {
+public record LocalRoot(Path path, boolean isSubstitute) {
     public static final String VARIABLE = "COMPILE_BROKER_LOCAL";
 
     private static final int NAME_DIGITS = 32;
@@ -61,12 +65,7 @@ public record LocalRoot(Path path) {
 
     /** Deletes the cache folders that no process uses or is filling. It leaves what the client did not make. */
     public Cleaning clean() throws IOException {
-        List<Path> folders = new ArrayList<>();
-        for (Path child : Tree.children(path)) {
-            if (child.getFileName().toString().matches(FOLDER_NAME) && Files.isDirectory(child, NOFOLLOW_LINKS)) {
-                folders.add(child);
-            }
-        }
+        List<Path> folders = cacheFolders();
         Set<Path> used = Processes.inUse(folders);
         Cleaning cleaning = new Cleaning(new ArrayList<>(), new ArrayList<>());
         for (Path folder : folders) {
@@ -74,6 +73,27 @@ public record LocalRoot(Path path) {
         }
         forgetOldSteps();
         return cleaning;
+    }
+
+    /** Deletes unused folders, those that were fetched longest ago first.  */
+    void evictUntil(BooleanSupplier enough, Set<Path> spared) throws IOException {
+        List<Path> folders = cacheFolders();
+        folders.removeAll(spared);
+        folders.removeAll(Processes.inUse(folders));
+        folders.sort(Comparator.comparingLong(folder -> folder.toFile().lastModified()));
+        for (int i = 0; i < folders.size() && !enough.getAsBoolean(); i++) {
+            delete(folders.get(i));
+        }
+    }
+
+    private List<Path> cacheFolders() throws IOException {
+        List<Path> folders = new ArrayList<>();
+        for (Path child : Tree.children(path)) {
+            if (child.getFileName().toString().matches(FOLDER_NAME) && Files.isDirectory(child, NOFOLLOW_LINKS)) {
+                folders.add(child);
+            }
+        }
+        return folders;
     }
 
     private boolean delete(Path folder) throws IOException {

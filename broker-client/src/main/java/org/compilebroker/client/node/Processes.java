@@ -9,8 +9,10 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.compilebroker.client.artifact.Tree;
 
@@ -34,13 +36,17 @@ public final class Processes {
     /** Those of {@code folders} that a process names in a variable or an argument, has mapped or open, or works in. */
     static Set<Path> inUse(List<Path> folders) throws IOException {
         Set<Path> used = new HashSet<>();
+        Map<Path, String> realPaths = new HashMap<>();
+        for (Path folder : folders) {
+            realPaths.put(folder, folder.toFile().getCanonicalPath());
+        }
         String self = PROC.resolve("self").toRealPath().toString();
         for (Path process : Tree.children(PROC)) {
             if (Character.isDigit(process.getFileName().toString().charAt(0))
                     && !process.toString().equals(self)) {
                 String traces = tracesOf(process);
                 for (Path folder : folders) {
-                    if (traces.contains(folder + "/") || traces.contains(folder.toRealPath() + "/")) {
+                    if (traces.contains(folder + "/") || traces.contains(realPaths.get(folder) + "/")) {
                         used.add(folder);
                     }
                 }

@@ -2,12 +2,20 @@ package org.compilebroker.client.recipe;
 
 /** Every setting of a recipe, with the flag that overrides it. */
 public enum Setting {
-    RUNTIME("runtime", "--runtime", Kind.TEXT, "NAME", "What compiles: numba or custom."),
+    RUNTIME("runtime", "--runtime", Kind.TEXT, "NAME", "What compiles: numba, julia or custom."),
     SOURCES("sources", "--source", Kind.LIST, "PATTERN", "A file, folder or glob of sources. Repeatable."),
     BUILD("build", "--build", Kind.TEXT, "COMMAND", "Fills $COMPILE_BROKER_CACHE; run by sh in the recipe's folder."),
     INTERPRETER("interpreter", "--interpreter", Kind.TEXT, "COMMAND", "The interpreter, with its flags."),
     ENV("env", "--env", Kind.LIST, "NAME", "A variable whose value shapes the compiled code. Repeatable."),
     VERSION("version", "--version", Kind.TEXT, "COMMAND", "Prints the version of a custom runtime."),
+    STAGE("stage", "--stage", Kind.LIST, "PART", "Also copy the project, or the runtime, to each node. Repeatable."),
+    LIBRARIES(
+            "libraries",
+            "--library",
+            Kind.LIST,
+            "NAME",
+            "A library to stage that a custom program opens by name. Repeatable."),
+    GPU("gpu", "--gpu", Kind.SWITCH, "", "Put the GPU's model and driver in the key."),
     CACHE_ALL("cache_all", "--cache-all", Kind.SWITCH, "", "Also cache Numba functions that lack cache=True.");
 
     public enum Kind {

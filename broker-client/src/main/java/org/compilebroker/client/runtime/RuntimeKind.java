@@ -14,9 +14,14 @@ public interface RuntimeKind {
 
     /**
      * Whether the runtime compiles as the program runs, into files that each check their own sources and need no other.
-     * Then the program can be the build, generations can be united, and a program can do without its cache.
+     * Then the program can be the build, and generations can be united.
      */
     boolean compilesOnDemand();
+
+    /** Whether a program whose cache is empty compiles what it needs by itself. */
+    default boolean runsWithoutACache() {
+        return compilesOnDemand();
+    }
 
     /** @param command what {@code run} will start; empty for the other commands */
     Toolchain toolchainFor(Recipe recipe, List<String> command, Environment environment) throws IOException;

@@ -3,6 +3,7 @@ package org.compilebroker.client.runtime;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.compilebroker.key.Sources;
@@ -20,15 +21,9 @@ public interface Toolchain {
         public static final Software NONE = new Software(Map.of(), Map.of(), Optional.empty());
     }
 
-    /** The sources of a recipe that lists none. */
-    Sources defaultSources() throws IOException;
+    /** The recipe's sources, or the runtime's own idea of them. Looked up afresh at each call, as is the software. */
+    Sources sources() throws IOException;
 
-    /** Whether a search of the listed sources passes over this file or folder. */
-    default boolean skips(Path path) {
-        return false;
-    }
-
-    /** Looked up afresh at each call, which may be slow. */
     default Software software() throws IOException {
         return Software.NONE;
     }
@@ -38,14 +33,24 @@ public interface Toolchain {
         return Optional.empty();
     }
 
-    /** Quick to find, and different wherever {@link #software} or {@link #defaultSources} would look elsewhere. */
+    /** Whether the runtime itself notices an edit that the key has missed. */
+    default boolean checksSources() {
+        return false;
+    }
+
+    /** Quick to find, and different wherever the sources, the software or a bundle would be looked for elsewhere. */
     default String identity() {
         return "";
     }
 
-    /** The runtime's own settings that shape code. */
+    /** The runtime's own settings that shape code. Quick to find. */
     default Map<String, String> settings() throws IOException {
         return Map.of();
+    }
+
+    /** Whether compiled code holds the paths of its cache and of what is staged, which are then part of the key. */
+    default boolean bakesPaths() {
+        return false;
     }
 
     /** What this node adds to its architecture. */
@@ -53,12 +58,22 @@ public interface Toolchain {
         return Map.of();
     }
 
-    /** How many of the command's first words the answers here depend on. */
-    default int commandWordsRead() {
-        return 0;
+    /** The default of the recipe's {@code gpu}. */
+    default boolean usesGpu() {
+        return false;
     }
 
-    /** Puts what the runtime needs beside the cache, in the node's {@code folder}. */
+    /** What fills the cache when the recipe has no {@code build}. */
+    default Optional<List<String>> defaultBuild() {
+        return Optional.empty();
+    }
+
+    /** How many of the command's first words the answers here depend on. */
+    default int commandWordsRead() {
+        return 1;
+    }
+
+    /** Puts what the runtime needs, and what is not part of the artifact, into the node's {@code folder}. */
     default void equip(Path folder) throws IOException {}
 
     /** The variables that make the runtime use the cache in {@code folder}. */
@@ -75,4 +90,19 @@ public interface Toolchain {
     default boolean isPublishable(Path path) {
         return true;
     }
+
+    /** The original of the folder that a staged project stands for. */
+    Path projectRoot();
+
+    /** @throws IOException with the reason, if it cannot be staged */
+    Bundle projectBundle() throws IOException;
+
+    /** @throws IOException with the reason, if it cannot be staged */
+    Bundle runtimeBundle() throws IOException;
+
+    /** This toolchain on a node that has those copies. Its sources and software are still the originals. */
+    Toolchain on(Staging staging);
+
+    /** How to start the command once the cache in {@code folder} is ready. */
+    Launch launch(Path folder) throws IOException;
 }

@@ -18,6 +18,8 @@ import org.compilebroker.key.Sources;
 
 /** The Python files that replace Numba's cache. Each node runs its own copy, so no rank imports from shared storage. */
 record Hook(Path installed) {
+    static final String PROJECT_VARIABLE = "COMPILE_BROKER_HOOK_PROJECT";
+
     private static final String COPY = ".*/compile-broker-\\d+(\\.\\w+)?/[-0-9a-f]+/hook";
 
     static Path copyIn(Path folder) {

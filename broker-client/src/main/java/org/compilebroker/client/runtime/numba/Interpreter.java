@@ -12,7 +12,7 @@ import java.util.Optional;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.node.Subprocess;
 import org.compilebroker.client.recipe.Recipe;
-import org.compilebroker.client.recipe.Setting;
+import org.compilebroker.client.runtime.Interpreters;
 import org.compilebroker.client.runtime.Toolchain.Software;
 import org.compilebroker.probe.SharedLibraries;
 
@@ -21,29 +21,18 @@ record Interpreter(Path program, PythonCommand command) {
     private static final String ROW = "compile-broker\t";
     private static final String SVML = "libsvml.so";
 
-    static Interpreter find(Recipe recipe, List<String> command, Environment environment) throws IOException {
+    static Interpreter find(Recipe recipe, Optional<PythonCommand> command, Environment environment)
+            throws IOException {
         Path here = environment.workingDirectory();
-        Optional<String> named = recipe.text(Setting.INTERPRETER);
-        if (named.isPresent()) {
-            // A path with a space in it is one word.
-            boolean oneWord = environment.which(named.get(), recipe.folder()).isPresent();
-            List<String> words =
-                    oneWord ? List.of(named.get()) : List.of(named.get().split("\\s+"));
-            return locate(words, recipe.folder(), environment);
-        }
-        if (PythonCommand.isPython(command)) {
-            return locate(command, here, environment);
-        }
-        return locate(List.of(environment.which("python", here).isPresent() ? "python" : "python3"), here, environment);
-    }
-
-    private static Interpreter locate(List<String> words, Path folder, Environment environment) throws IOException {
-        Optional<Path> program = environment.which(words.get(0), folder);
-        if (program.isEmpty()) {
-            throw new IOException("the interpreter '" + words.get(0) + "' is not found.\n"
-                    + "Activate the Python environment, or give its path as the recipe's 'interpreter'.");
-        }
-        return new Interpreter(program.get(), PythonCommand.parse(words));
+        Optional<List<String>> named = Interpreters.namedBy(recipe, environment);
+        PythonCommand chosen = named.map(words -> PythonCommand.parse(words, 0))
+                .or(() -> command)
+                .orElseGet(() -> {
+                    return PythonCommand.parse(
+                            List.of(environment.which("python", here).isPresent() ? "python" : "python3"), 0);
+                });
+        return new Interpreter(
+                Interpreters.locate(chosen.program(), named.isPresent() ? recipe.folder() : here, environment), chosen);
     }
 
     /** Asks Python itself, as only it knows its search path behind a shim, a venv, {@code --user} or a .pth file. */

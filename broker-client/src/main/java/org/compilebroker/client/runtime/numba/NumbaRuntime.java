@@ -24,7 +24,7 @@ public final class NumbaRuntime implements RuntimeKind {
 
     @Override
     public boolean recognises(List<String> command) {
-        return PythonCommand.isPython(command);
+        return PythonCommand.find(command).isPresent();
     }
 
     @Override
@@ -34,6 +34,6 @@ public final class NumbaRuntime implements RuntimeKind {
 
     @Override
     public Toolchain toolchainFor(Recipe recipe, List<String> command, Environment environment) throws IOException {
-        return new NumbaToolchain(recipe, command, environment, pythonFiles);
+        return NumbaToolchain.of(recipe, command, environment, pythonFiles);
     }
 }

@@ -12,31 +12,39 @@ import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.recipe.Recipe;
 import org.compilebroker.client.recipe.Setting;
 import org.compilebroker.client.runtime.Activity;
+import org.compilebroker.client.runtime.Bundle;
+import org.compilebroker.client.runtime.Launch;
+import org.compilebroker.client.runtime.ListedSources;
+import org.compilebroker.client.runtime.Staging;
 import org.compilebroker.client.runtime.Toolchain;
 import org.compilebroker.key.Sources;
 
 /** One Python, with the hook in front of its Numba. */
-final class NumbaToolchain implements Toolchain {
+record NumbaToolchain(
+        Recipe recipe,
+        Environment environment,
+        Interpreter interpreter,
+        Optional<PythonCommand> command,
+        Path projectRoot,
+        Path pythonFiles,
+        Staging staging)
+        implements Toolchain {
     private static final List<String> SEARCH_VARIABLES =
             List.of("HOME", "PYTHONHOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE");
 
-    private final Recipe recipe;
-    private final Environment environment;
-    private final Interpreter interpreter;
-    private final Optional<PythonCommand> command;
-    private final Path project;
-    private final Path describeScript;
-    private final Hook hook;
-
-    NumbaToolchain(Recipe recipe, List<String> words, Environment environment, Path pythonFiles) throws IOException {
-        this.recipe = recipe;
-        this.environment = environment;
-        this.interpreter = Interpreter.find(recipe, words, environment);
-        this.command = PythonCommand.isPython(words) ? Optional.of(PythonCommand.parse(words)) : Optional.empty();
-        this.project = projectOf(recipe, command.flatMap(PythonCommand::script));
-        this.describeScript = pythonFiles.resolve("describe.py");
-        this.hook = new Hook(pythonFiles.resolve("hook"));
+    static NumbaToolchain of(Recipe recipe, List<String> words, Environment environment, Path pythonFiles)
+            throws IOException {
+        Optional<PythonCommand> command = PythonCommand.find(words);
+        Path project = projectOf(recipe, command.flatMap(PythonCommand::script));
         environment.dependOn(SEARCH_VARIABLES);
+        return new NumbaToolchain(
+                recipe,
+                environment,
+                Interpreter.find(recipe, command, environment),
+                command,
+                project,
+                pythonFiles,
+                Staging.NONE);
     }
 
     /** Jobs often start one script from a folder each. With no recipe, the project is then where the script is. */
@@ -52,25 +60,32 @@ final class NumbaToolchain implements Toolchain {
     }
 
     @Override
-    public Sources defaultSources() throws IOException {
+    public Sources sources() throws IOException {
+        return recipe.list(Setting.SOURCES).isEmpty() ? filesNamed("*.py") : listedSources();
+    }
+
+    private Sources listedSources() throws IOException {
+        return ListedSources.of(recipe, environment, PythonSources::isForeign);
+    }
+
+    private Sources filesNamed(String glob) throws IOException {
         Path home = Path.of(environment.get("HOME").orElse("/"));
         boolean holdsEverything =
-                project.getNameCount() <= 1 || (Files.exists(home) && Files.isSameFile(project, home));
-        return holdsEverything && recipe.file().isEmpty()
-                ? PythonSources.directlyIn(project)
-                : PythonSources.under(project);
+                projectRoot.getNameCount() <= 1 || (Files.exists(home) && Files.isSameFile(projectRoot, home));
+        String pattern = holdsEverything && recipe.file().isEmpty() ? glob : "**/" + glob;
+        return Sources.find(projectRoot, List.of(pattern), PythonSources::isForeign);
     }
 
     @Override
-    public boolean skips(Path path) {
-        return PythonSources.isForeign(path);
+    public boolean checksSources() {
+        return true;
     }
 
     @Override
     public Software software() throws IOException {
-        Software installed = interpreter.describe(describeScript, project, environment);
+        Software installed = interpreter.describe(pythonFiles.resolve("describe.py"), projectRoot, environment);
         Map<String, String> versions = new HashMap<>(installed.versions());
-        versions.put("hook", hook.digest().toString());
+        versions.put("hook", hook().digest().toString());
         return new Software(versions, installed.inspected(), installed.obstacle());
     }
 
@@ -86,7 +101,9 @@ final class NumbaToolchain implements Toolchain {
     public String identity() {
         StringBuilder identity = new StringBuilder()
                 .append(List.of(
-                        project, interpreter.program(), interpreter.command().searchFlags()))
+                        projectRoot,
+                        interpreter.program(),
+                        interpreter.command().searchFlags()))
                 .append(Hook.usersPythonPath(environment));
         SEARCH_VARIABLES.forEach(name -> identity.append(environment.get(name)));
         return identity.toString();
@@ -112,22 +129,23 @@ final class NumbaToolchain implements Toolchain {
 
     @Override
     public int commandWordsRead() {
-        return command.isPresent() ? command.get().words() : 1;
+        return command.isPresent() ? command.get().words().size() : 1;
     }
 
     @Override
     public void equip(Path folder) throws IOException {
-        hook.copyTo(folder);
+        hook().copyTo(folder);
     }
 
     @Override
     public Map<String, String> exports(Path folder) {
-        List<String> pythonPath = Hook.usersPythonPath(environment);
-        pythonPath.add(0, Hook.copyIn(folder).toString());
         return Map.of(
-                "PYTHONPATH", String.join(":", pythonPath),
-                "COMPILE_BROKER_HOOK_PROJECT", project.toString(),
-                "COMPILE_BROKER_HOOK_CACHE_ALL", recipe.isOn(Setting.CACHE_ALL) ? "1" : "0");
+                "PYTHONPATH",
+                String.join(":", pythonPath(folder)),
+                Hook.PROJECT_VARIABLE,
+                projectRoot.toString(),
+                "COMPILE_BROKER_HOOK_CACHE_ALL",
+                recipe.isOn(Setting.CACHE_ALL) ? "1" : "0");
     }
 
     @Override
@@ -143,5 +161,41 @@ final class NumbaToolchain implements Toolchain {
     @Override
     public boolean isPublishable(Path path) {
         return Hook.isSoundEntry(path);
+    }
+
+    @Override
+    public Bundle projectBundle() throws IOException {
+        Sources code = filesNamed("*.{py,so}");
+        return new Bundle()
+                .addSources(Bundle.PROJECT, projectRoot, code)
+                .addSources(Bundle.PROJECT, projectRoot, PythonSources.packagesOf(code, projectRoot))
+                .addSources(Bundle.PROJECT, projectRoot, listedSources());
+    }
+
+    @Override
+    public Bundle runtimeBundle() throws IOException {
+        return new PythonStaging(interpreter, environment).bundle();
+    }
+
+    @Override
+    public Toolchain on(Staging staged) {
+        return new NumbaToolchain(recipe, environment, interpreter, command, projectRoot, pythonFiles, staged);
+    }
+
+    @Override
+    public Launch launch(Path folder) {
+        return staging.trees().isEmpty()
+                ? Launch.AS_WRITTEN
+                : new PythonStaging(interpreter, environment).launch(staging, command, pythonPath(folder), projectRoot);
+    }
+
+    private List<String> pythonPath(Path folder) {
+        List<String> entries = Hook.usersPythonPath(environment);
+        entries.add(0, Hook.copyIn(folder).toString());
+        return entries;
+    }
+
+    private Hook hook() {
+        return new Hook(pythonFiles.resolve("hook"));
     }
 }

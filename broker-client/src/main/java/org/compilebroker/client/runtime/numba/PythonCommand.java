@@ -4,28 +4,34 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * The part of a Python command line that is Python's own.
+ * The part of a command line up to Python's script.
  *
+ * @param words those words; the rest are the program's
+ * @param programAt where Python is among them, as a wrapper such as {@code numactl} may come first
  * @param flags the one-letter options that take no value, such as {@code OOu}
  * @param script absent with {@code -c}, {@code -m} or stdin
- * @param words how many words that took; the rest are the program's
  */
-record PythonCommand(String program, String flags, Optional<String> script, int words) {
+record PythonCommand(List<String> words, int programAt, String flags, Optional<String> script) {
     private static final String NAME = "(.*/)?python(\\d+(\\.\\d+)?[a-z]?)?";
     private static final String IGNORE_THE_HOOK = "IES";
     private static final String CHANGE_THE_SEARCH_PATH = "IESs";
 
-    static boolean isPython(List<String> command) {
-        return !command.isEmpty() && command.get(0).matches(NAME);
+    static Optional<PythonCommand> find(List<String> command) {
+        for (int i = 0; i < command.size(); i++) {
+            if (command.get(i).matches(NAME)) {
+                return Optional.of(parse(command, i));
+            }
+        }
+        return Optional.empty();
     }
 
-    static PythonCommand parse(List<String> command) {
+    static PythonCommand parse(List<String> command, int programAt) {
         StringBuilder flags = new StringBuilder();
-        for (int i = 1; i < command.size(); i++) {
+        for (int i = programAt + 1; i < command.size(); i++) {
             String word = command.get(i);
             if (!word.startsWith("-") || word.equals("-")) {
                 Optional<String> script = word.equals("-") ? Optional.empty() : Optional.of(word);
-                return new PythonCommand(command.get(0), flags.toString(), script, i + 1);
+                return new PythonCommand(command.subList(0, i + 1), programAt, flags.toString(), script);
             }
             if (word.startsWith("--")) {
                 i += word.equals("--check-hash-based-pycs") ? 1 : 0;
@@ -34,7 +40,7 @@ record PythonCommand(String program, String flags, Optional<String> script, int 
             for (int letter = 1; letter < word.length(); letter++) {
                 char option = word.charAt(letter);
                 if (option == 'c' || option == 'm') {
-                    return new PythonCommand(command.get(0), flags.toString(), Optional.empty(), i + 1);
+                    return new PythonCommand(command.subList(0, i + 1), programAt, flags.toString(), Optional.empty());
                 }
                 if (option == 'W' || option == 'X') {
                     i += letter == word.length() - 1 ? 1 : 0;
@@ -43,8 +49,11 @@ record PythonCommand(String program, String flags, Optional<String> script, int 
                 flags.append(option);
             }
         }
-        // One past the end, because a longer command would be read further.
-        return new PythonCommand(command.get(0), flags.toString(), Optional.empty(), command.size() + 1);
+        return new PythonCommand(command, programAt, flags.toString(), Optional.empty());
+    }
+
+    String program() {
+        return words.get(programAt);
     }
 
     /** Those of its flags with which Python never loads the hook. */

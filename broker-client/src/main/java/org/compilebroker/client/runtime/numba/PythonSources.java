@@ -14,8 +14,13 @@ final class PythonSources {
         return Sources.find(folder, List.of("**/*.py"), PythonSources::isForeign);
     }
 
-    static Sources directlyIn(Path folder) throws IOException {
-        return Sources.find(folder, List.of("*.py"), PythonSources::isForeign);
+    /** Every file in the packages that {@code code} belongs to, as a package reads its data from beside itself. */
+    static Sources packagesOf(Sources code, Path project) throws IOException {
+        List<String> packages = code.files().stream()
+                .filter(file -> file.endsWith("__init__.py") && !project.equals(file.getParent()))
+                .map(file -> String.valueOf(file.getParent()))
+                .toList();
+        return Sources.find(project, packages, PythonSources::isForeign);
     }
 
     /** Hidden names, what cannot be read, and environments, whose packages are in the key by their versions. */

@@ -1,0 +1,60 @@
+package org.compilebroker.client.fetch;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.node.LocalRoot;
+import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.recipe.RecipeException;
+import org.compilebroker.client.recipe.Setting;
+import org.compilebroker.client.runtime.RuntimeKind;
+import org.compilebroker.client.runtime.Toolchain;
+import org.compilebroker.key.Digest;
+import org.compilebroker.key.Section;
+import org.compilebroker.probe.Gpus;
+
+/** The parts of a key that are quick to find, and so are read at every fetch. */
+final class Settings {
+    private Settings() {}
+
+    static Section of(Recipe recipe, RuntimeKind runtime, Toolchain toolchain, LocalRoot root, Environment environment)
+            throws IOException {
+        Map<String, String> values = new HashMap<>(toolchain.settings());
+        values.put("runtime", runtime.name());
+        values.put("build", recipe.text(Setting.BUILD).orElse(""));
+        if (toolchain.bakesPaths()) {
+            values.put("cache at", root.path().toString());
+        }
+        for (String name : recipe.list(Setting.ENV)) {
+            values.put("env/" + name, digestOfVariable(name, environment));
+        }
+        return Section.of(values);
+    }
+
+    /** Only a digest leaves this node, as a value may be a secret. */
+    private static String digestOfVariable(String name, Environment environment) throws RecipeException {
+        if (!Environment.isName(name)) {
+            throw new RecipeException(
+                    "'" + name + "' in 'env' is not the name of a variable.", "List each name alone, as in CFLAGS.");
+        }
+        Optional<String> value = environment.exactly(name);
+        if (value.orElse("").indexOf('\uFFFD') >= 0) {
+            throw new RecipeException(
+                    "the variable " + name + " is not UTF-8, so its values cannot be told apart.", "Set it to UTF-8.");
+        }
+        return value.isPresent() ? Digest.of(value.get()).toString() : "unset";
+    }
+
+    /** What the runtime and the recipe add to this node's architecture. */
+    static Map<String, String> additions(Recipe recipe, Toolchain toolchain) {
+        Map<String, String> additions = new HashMap<>(toolchain.additions());
+        if (recipe.list(Setting.GPU).isEmpty() ? toolchain.usesGpu() : recipe.isOn(Setting.GPU)) {
+            Optional<Gpus> gpus = Gpus.ofThisNode();
+            additions.put("gpu", gpus.isPresent() ? String.join(", ", gpus.get().models()) : "none");
+            gpus.ifPresent(found -> additions.put("gpu driver", found.driver()));
+        }
+        return additions;
+    }
+}

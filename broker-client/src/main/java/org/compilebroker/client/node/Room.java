@@ -1,0 +1,92 @@
+package org.compilebroker.client.node;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.function.Supplier;
+import org.compilebroker.client.protocol.Units;
+import org.compilebroker.probe.Mount;
+
+/** The space that one job's trees may take in the local root. */
+public final class Room {
+    /** Something does not fit. The message is for the user: the cause, then the fix. */
+    public static final class FullException extends IOException {
+        private static final long serialVersionUID = 1;
+
+        FullException(String cause, String fix) {
+            super(cause + "\n" + fix);
+        }
+    }
+
+    private static final long BLOCK_BYTES = 4096;
+
+    /** Left free for records, verdicts, and what a program compiles. */
+    private static final long SPARE_BYTES = 256 * 1024;
+
+    /** Too little to be worth finding out what the disk and the job are. */
+    private static final long NEGLIGIBLE_BYTES = 1 << 20;
+
+    private final LocalRoot root;
+    private final Supplier<OptionalLong> jobMemoryBytes;
+    private final Map<Path, Long> taken = new HashMap<>();
+
+    /** @param jobMemoryBytes what this job may use on this node */
+    public Room(LocalRoot root, Supplier<OptionalLong> jobMemoryBytes) {
+        this.root = root;
+        this.jobMemoryBytes = jobMemoryBytes;
+    }
+
+    /** What a file of this size, a folder or a symlink is taken to need. */
+    public static long onDisk(long bytes) {
+        return Math.max(1, (bytes + BLOCK_BYTES - 1) / BLOCK_BYTES) * BLOCK_BYTES;
+    }
+
+    /** Spares a folder that this job will use, although no process shows that yet. */
+    public void keep(CacheFolder folder) {
+        taken.putIfAbsent(folder.folder(), 0L);
+    }
+
+    /** Makes room for a tree, if need be by deleting the copies that have been unused for longest.
+     *
+     * @param what the tree, as the subject of a message
+     */
+    public void make(String what, long bytes, CacheFolder folder) throws IOException {
+        keep(folder);
+        if (bytes > NEGLIGIBLE_BYTES) {
+            checkMemory(what, bytes);
+        }
+        long wanted = bytes + SPARE_BYTES;
+        if (freeBytes() < wanted && wanted <= root.path().toFile().getTotalSpace()) {
+            root.evictUntil(() -> freeBytes() >= wanted, taken.keySet());
+        }
+        // A ramfs has no size at all.
+        if (freeBytes() < wanted && root.path().toFile().getTotalSpace() > 0) {
+            throw new FullException(
+                    what + " needs " + Units.formatBytes(bytes) + " of space, and " + root.base() + " has "
+                            + Units.formatBytes(freeBytes()) + " free.",
+                    "Set " + LocalRoot.VARIABLE + " to a larger node-local folder.");
+        }
+        taken.put(folder.folder(), bytes);
+    }
+
+    /** The kernel charges a RAM disk's pages to the job that wrote them. Half of its memory stays for the program. */
+    private void checkMemory(String what, long bytes) throws IOException {
+        OptionalLong memory = jobMemoryBytes.get();
+        long total = bytes + taken.values().stream().mapToLong(Long::longValue).sum();
+        if (memory.isPresent() && total > memory.getAsLong() / 2) {
+            if (Mount.holding(root.path()).filter(Mount::isInMemory).isPresent()) {
+                throw new FullException(
+                        what + " does not fit: " + root.base() + " is a RAM disk, and " + Units.formatBytes(total)
+                                + " there is over half of this job's " + Units.formatBytes(memory.getAsLong())
+                                + " of memory.",
+                        "Ask for more memory, or set " + LocalRoot.VARIABLE + " to a node-local disk.");
+            }
+        }
+    }
+
+    private long freeBytes() {
+        return root.path().toFile().getUsableSpace();
+    }
+}

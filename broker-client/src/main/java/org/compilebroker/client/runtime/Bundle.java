@@ -1,0 +1,152 @@
+package org.compilebroker.client.runtime;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.compilebroker.client.artifact.Tree;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.key.Sources;
+
+/** A runtime's list of what to stage, by each thing's name in the staged tree. Folders follow from the names. */
+public final class Bundle {
+    /** In a staged project, the copy of the project's root. */
+    public static final String PROJECT = "project";
+
+    /** In a staged runtime, the file that says where each folder came from. */
+    static final String INDEX = "staged.json";
+
+    public sealed interface Item {
+        /** @param incidental it comes and goes as the original is used, so it is no part of the key */
+        record Copy(Path source, boolean incidental) implements Item {}
+
+        record Link(String target) implements Item {}
+
+        record Text(String content) implements Item {}
+
+        record Folder() implements Item {}
+    }
+
+    private final SortedMap<String, Item> items = new TreeMap<>();
+    private final Map<String, Path> symlinks = new HashMap<>();
+    private final Map<Path, String> namesByRealPath = new HashMap<>();
+    private final Map<String, String> origins = new TreeMap<>();
+    private final Map<String, String> notes = new TreeMap<>();
+
+    public static boolean isTheSystems(Path prefix) {
+        return List.of("/", "/usr", "/usr/local").contains(prefix.toString());
+    }
+
+    public static void refuseTheSystems(Path prefix) throws IOException {
+        if (isTheSystems(prefix)) {
+            throw new IOException("it is in " + prefix + ", which every node has of its own.");
+        }
+    }
+
+    /** Those of {@code sources} that lie under {@code root}, below {@code name}. */
+    public Bundle addSources(String name, Path root, Sources sources) {
+        items.put(name, new Item.Folder());
+        for (Path file : sources.files()) {
+            if (file.normalize().startsWith(root)) {
+                addFile(name + "/" + root.relativize(file.normalize()), file);
+            }
+        }
+        return this;
+    }
+
+    /** The content of {@code source}, also through a symlink. */
+    public void addFile(String name, Path source) {
+        put(name, new Item.Copy(source, false));
+    }
+
+    public void put(String name, Item item) {
+        symlinks.remove(name);
+        items.put(name, item);
+    }
+
+    /** Says that {@code name} stands for {@code folder}, so that paths into that folder can be relocated. */
+    public void addOrigin(String name, Path folder) throws IOException {
+        origins.put(name, folder.toRealPath().toString());
+        items.put(name, new Item.Folder());
+    }
+
+    public void note(String name, String value) {
+        notes.put(name, value);
+    }
+
+    /** A file or a whole folder, if it exists. Below it, symlinks are not followed. */
+    public void addTree(String name, Path path, Predicate<Path> wanted) throws IOException {
+        if (Files.exists(path)) {
+            add(name, path.toRealPath(), wanted, false);
+        }
+    }
+
+    private void add(String name, Path path, Predicate<Path> wanted, boolean incidental) throws IOException {
+        BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS);
+        if (attributes.isSymbolicLink()) {
+            symlinks.put(name, path);
+        } else if (attributes.isRegularFile() && Files.isReadable(path)) {
+            namesByRealPath.putIfAbsent(path, name);
+            items.put(name, new Item.Copy(path, incidental));
+        } else if (attributes.isDirectory() && Files.isReadable(path)) {
+            namesByRealPath.putIfAbsent(path, name);
+            boolean bytecode = incidental || path.endsWith("__pycache__");
+            if (!bytecode) {
+                items.put(name, new Item.Folder());
+            }
+            for (Path child : Tree.children(path)) {
+                if (wanted.test(child)) {
+                    add(name + "/" + child.getFileName(), child, wanted, bytecode);
+                }
+            }
+        }
+    }
+
+    /** Everything, in an order that has each folder before what is in it. */
+    public SortedMap<String, Item> items() throws IOException {
+        SortedMap<String, Item> all = new TreeMap<>(items);
+        for (Map.Entry<String, Path> symlink : symlinks.entrySet()) {
+            if (Files.exists(symlink.getValue())) {
+                all.put(
+                        symlink.getKey(),
+                        follow(symlink.getKey(), symlink.getValue().toRealPath()));
+            }
+        }
+        if (!origins.isEmpty() || !notes.isEmpty()) {
+            JsonObject index = new JsonObject()
+                    .put("origins", JsonObject.ofTexts(origins))
+                    .put("notes", JsonObject.ofTexts(notes));
+            all.put(INDEX, new Item.Text(index.toString()));
+        }
+        return all;
+    }
+
+    /** A symlink must not lead back into an original. One that leaves them, as to a site's MPI, keeps its target. */
+    private Item follow(String name, Path target) {
+        String staged = namesByRealPath.get(target);
+        if (staged != null) {
+            return new Item.Link(relative(name, staged));
+        }
+        boolean inAnOriginal = origins.values().stream().anyMatch(target::startsWith);
+        return inAnOriginal && Files.isRegularFile(target)
+                ? new Item.Copy(target, false)
+                : new Item.Link(target.toString());
+    }
+
+    /** The target of a symlink called {@code from} that leads to {@code to}. */
+    public static String relative(String from, String to) {
+        String target = Objects.requireNonNull(Path.of("/", from).getParent())
+                .relativize(Path.of("/", to))
+                .toString();
+        return target.isEmpty() ? "." : target;
+    }
+}

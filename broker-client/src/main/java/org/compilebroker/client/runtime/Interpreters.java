@@ -1,0 +1,31 @@
+package org.compilebroker.client.runtime;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.recipe.Setting;
+
+/** Reads and finds a recipe's {@code interpreter}. */
+public final class Interpreters {
+    private Interpreters() {}
+
+    /** The program, then its flags. A path with a space in it is one word. */
+    public static Optional<List<String>> namedBy(Recipe recipe, Environment environment) {
+        return recipe.text(Setting.INTERPRETER)
+                .map(text -> environment.which(text, recipe.folder()).isPresent()
+                        ? List.of(text)
+                        : List.of(text.split("\\s+")));
+    }
+
+    public static Path locate(String program, Path folder, Environment environment) throws IOException {
+        Optional<Path> found = environment.which(program, folder);
+        if (found.isEmpty()) {
+            throw new IOException("the interpreter '" + program + "' is not found.\n"
+                    + "Load its module or activate its environment, or give its path as the recipe's 'interpreter'.");
+        }
+        return found.get();
+    }
+}

@@ -1,0 +1,44 @@
+package org.compilebroker.client.runtime;
+
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.recipe.RecipeException;
+import org.compilebroker.client.recipe.Setting;
+import org.compilebroker.client.recipe.Spelling;
+
+/** What a recipe's {@code stage} can copy to each node. */
+public enum Part {
+    PROJECT,
+    RUNTIME;
+
+    public static Set<Part> stagedBy(Recipe recipe) throws RecipeException {
+        Set<Part> parts = EnumSet.noneOf(Part.class);
+        for (String words : recipe.list(Setting.STAGE)) {
+            for (String word : words.split(",", -1)) {
+                if (!word.isBlank()) {
+                    parts.add(named(word.strip(), recipe));
+                }
+            }
+        }
+        return parts;
+    }
+
+    private static Part named(String word, Recipe recipe) throws RecipeException {
+        List<String> known = new ArrayList<>();
+        for (Part part : values()) {
+            if (part.word().equalsIgnoreCase(word)) {
+                return part;
+            }
+            known.add(part.word());
+        }
+        throw new RecipeException(recipe.origin() + ": '" + word + "' cannot be staged.", Spelling.advice(word, known));
+    }
+
+    public String word() {
+        return name().toLowerCase(Locale.ROOT);
+    }
+}

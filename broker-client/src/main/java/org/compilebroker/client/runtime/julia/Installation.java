@@ -1,0 +1,140 @@
+package org.compilebroker.client.runtime.julia;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.node.Subprocess;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.runtime.Bundle;
+import org.compilebroker.key.Digest;
+
+/**
+ * One Julia on disk.
+ *
+ * @param start what starts it: the user's own program or wrapper, but the real binary in place of juliaup's launcher,
+ *     whose lock fails on compute nodes
+ */
+record Installation(Path prefix, Path start, String version) {
+    /** Its name in a staged runtime. */
+    static final String STAGED = "julia";
+
+    private static final String HEADER = "include/julia/julia_version.h";
+    private static final String ANSWER = "compile-broker\t";
+    private static final int IMAGE_HEAD_BYTES = 1 << 20;
+
+    /** Starts Julia only if its files do not tell. */
+    static Installation of(Path program, Optional<String> channel, Environment environment) throws IOException {
+        Path real = program.toRealPath();
+        boolean isJuliaup = real.endsWith("julialauncher") || Files.exists(real.resolveSibling("juliaup"));
+        Path binary = isJuliaup ? behindJuliaup(channel, environment).orElse(real) : real;
+        Path prefix = binary.resolveSibling("..").normalize();
+        if (Files.isRegularFile(prefix.resolve(HEADER)) && binary.endsWith("bin/julia")) {
+            Matcher version = Pattern.compile("JULIA_VERSION_STRING \"(\\d+\\.\\d+[^\"]*)\"")
+                    .matcher(Files.readString(prefix.resolve(HEADER)));
+            if (version.find()) {
+                return new Installation(prefix, isJuliaup ? binary : program, version.group(1));
+            }
+        }
+        Installation asked = ask(program, channel, environment);
+        return isJuliaup ? new Installation(asked.prefix, asked.prefix.resolve("bin/julia"), asked.version) : asked;
+    }
+
+    private static Optional<Path> behindJuliaup(Optional<String> channel, Environment environment) {
+        Path folder = Path.of(environment
+                        .get("JULIAUP_DEPOT_PATH")
+                        .orElse(environment.get("HOME").orElse("") + "/.julia"))
+                .resolve("juliaup");
+        Optional<String> chosen = channel.or(() -> environment.get("JULIAUP_CHANNEL"));
+        try {
+            JsonObject state = JsonObject.parse(Files.readAllBytes(folder.resolve("juliaup.json")));
+            if (chosen.isEmpty()
+                    && state.has("Overrides")
+                    && !state.list("Overrides", JsonObject.class).isEmpty()) {
+                return Optional.empty();
+            }
+            String name = chosen.isPresent() ? chosen.get() : state.text("Default");
+            String version = state.object("InstalledChannels").object(name).text("Version");
+            String path = state.object("InstalledVersions").object(version).text("Path");
+            return Optional.of(folder.resolve(path).resolve("bin/julia").toRealPath());
+        } catch (IOException e) {
+            return Optional.empty(); // The launcher itself will say.
+        }
+    }
+
+    private static Installation ask(Path program, Optional<String> channel, Environment environment)
+            throws IOException {
+        List<String> words = new ArrayList<>(List.of(program.toString()));
+        channel.ifPresent(name -> words.add("+" + name));
+        words.addAll(List.of(
+                "--startup-file=no", "--compile=min", "-e", "println(\"\\n" + ANSWER + "$VERSION\t$(Sys.BINDIR)\")"));
+        Subprocess.Ending ending = Subprocess.query(environment.process(words, environment.workingDirectory()));
+        for (String line : ending.output().split("\n", -1)) {
+            String[] cells = line.split("\t", 3);
+            if (line.startsWith(ANSWER) && cells.length == 3) {
+                return new Installation(Path.of(cells[2], "..").toRealPath(), program, cells[1]);
+            }
+        }
+        throw new IOException(program + " does not start as Julia (exit status " + ending.status() + "). It printed: "
+                + ending.output());
+    }
+
+    /** Such as {@code 1.12}. */
+    String series() {
+        return version.replaceFirst("^(\\d+\\.\\d+).*", "$1");
+    }
+
+    /** Before 1.11, a source with another mtime counts as edited. */
+    boolean comparesMtimes() {
+        return series().matches("1\\.(\\d|10)");
+    }
+
+    /** The depots that come with a Julia in {@code prefix}. */
+    static List<Path> depotsIn(Path prefix) {
+        return List.of(prefix.resolve("local/share/julia"), prefix.resolve("share/julia"));
+    }
+
+    /** Two builds of one version refuse each other's caches. */
+    Map<String, String> versions() throws IOException {
+        for (String lib : List.of("lib/julia/sys.so", "lib64/julia/sys.so")) {
+            if (Files.isRegularFile(prefix.resolve(lib))) {
+                return Map.of("julia", version, "julia/image", identityOfImage(prefix.resolve(lib)));
+            }
+        }
+        return Map.of("julia", version);
+    }
+
+    /** An image is too large to read for every job. */
+    private static String identityOfImage(Path image) throws IOException {
+        try (InputStream in = Files.newInputStream(image)) {
+            return Files.size(image) + " " + Digest.of(in.readNBytes(IMAGE_HEAD_BYTES));
+        }
+    }
+
+    /** All of {@code lib/*.so*}, because libraries such as OpenBLAS are opened by name. */
+    void addTo(Bundle bundle) throws IOException {
+        bundle.addOrigin(STAGED, prefix);
+        for (String tree : List.of("bin/julia", "lib/julia", "lib64/julia", "libexec/julia", "etc/julia", HEADER)) {
+            bundle.addTree(STAGED + "/" + tree, prefix.resolve(tree), path -> true);
+        }
+        // Under conda this depot is also the user's, and Julia writes logs there.
+        Path share = prefix.resolve("share/julia");
+        List<Path> left = List.of(share.resolve("logs"), share.resolve("registries"), share.resolve("test"));
+        bundle.addTree(STAGED + "/share/julia", share, path -> !left.contains(path));
+        bundle.addTree(STAGED + "/local/share/julia", prefix.resolve("local/share/julia"), path -> true);
+        for (String lib : List.of("lib", "lib64")) {
+            bundle.addTree(STAGED + "/" + lib, prefix.resolve(lib), Installation::isLibrary);
+        }
+    }
+
+    private static boolean isLibrary(Path file) {
+        return file.getFileName().toString().matches(".*\\.so(\\..*)?") && !Files.isDirectory(file);
+    }
+}

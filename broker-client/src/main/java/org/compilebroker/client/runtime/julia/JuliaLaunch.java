@@ -1,0 +1,109 @@
+package org.compilebroker.client.runtime.julia;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.compilebroker.client.artifact.Tree;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.runtime.Launch;
+import org.compilebroker.client.runtime.Part;
+import org.compilebroker.client.runtime.Staging;
+import org.compilebroker.client.runtime.julia.JuliaCommand.Option;
+
+/** Turns a set-up into what is started on this node: the staged Julia and project, and a system image that was built. */
+record JuliaLaunch(JuliaSetup setup, Staging staging, Environment environment) {
+    Path prefix() {
+        return staging.tree(Part.RUNTIME)
+                .map(tree -> tree.resolve(Installation.STAGED))
+                .orElse(setup.julia().prefix());
+    }
+
+    Path program() {
+        return staging.tree(Part.RUNTIME).isPresent()
+                ? prefix().resolve("bin/julia")
+                : setup.julia().start();
+    }
+
+    /** The value of {@code --project} that activates the same environment on this node. */
+    Optional<String> project() {
+        return setup.project()
+                .map(project -> setup.isInADepot() && staging.tree(Part.RUNTIME).isPresent()
+                        ? "@" + project.folder().getFileName()
+                        : onThisNode(project.files().get(0).toString()));
+    }
+
+    Map<String, String> exports() {
+        Map<String, String> exports = new HashMap<>();
+        if (staging.tree(Part.RUNTIME).isPresent()) {
+            exports.putAll(Launch.searchPaths(prefix().resolve("bin"), staging, environment));
+        }
+        if (!staging.trees().isEmpty()) {
+            // A Julia that is started with no --project, as a worker is, must not fall back on the original.
+            if (setup.command().isEmpty() || environment.get("JULIA_PROJECT").isPresent()) {
+                project().ifPresent(project -> exports.put("JULIA_PROJECT", project));
+            }
+            if (environment.get(LoadPath.VARIABLE).isPresent()) {
+                List<String> entries = staging.relocate(setup.loadPath().entries(), environment.workingDirectory());
+                exports.put(LoadPath.VARIABLE, String.join(":", entries));
+            }
+        }
+        return exports;
+    }
+
+    Launch launch(Path cache) throws IOException {
+        if (setup.command().isEmpty()) {
+            return new Launch(List.of(), 0, exports());
+        }
+        JuliaCommand command = setup.command().get();
+        List<String> head = new ArrayList<>(command.wrapper());
+        head.add(program().toString());
+        systemImageIn(cache).ifPresent(image -> head.add("--sysimage=" + image));
+        for (JuliaCommand.Spelt spelt : command.spelt()) {
+            Option here = onThisNode(spelt.last());
+            head.addAll(here.equals(spelt.last()) ? spelt.words() : List.of(here.word()));
+        }
+        if (command.script().isPresent()) {
+            head.add(onThisNode(command.script().get()));
+        }
+        boolean changed = !staging.trees().isEmpty()
+                || systemImageIn(cache).isPresent()
+                || !environment
+                        .which(command.program(), environment.workingDirectory())
+                        .equals(Optional.of(program()));
+        return changed ? new Launch(head, command.words(), exports()) : Launch.AS_WRITTEN;
+    }
+
+    private Option onThisNode(Option option) {
+        return switch (option.name()) {
+            case "project" -> isStaged(option) ? new Option(option.name(), project()) : option;
+            case "load" -> new Option(option.name(), option.value().map(this::onThisNode));
+            default -> option;
+        };
+    }
+
+    private boolean isStaged(Option project) {
+        return !staging.trees().isEmpty()
+                && !setup.isInADepot()
+                && setup.project().isPresent()
+                && !project.value().equals(Optional.of("@temp"));
+    }
+
+    private String onThisNode(String file) {
+        return staging.copyOf(environment.workingDirectory().resolve(file))
+                .map(Path::toString)
+                .orElse(file);
+    }
+
+    /** The one library that a build has left at the top of the cache. */
+    private static Optional<Path> systemImageIn(Path cache) throws IOException {
+        List<Path> images = Tree.children(cache).stream()
+                .filter(file -> file.toString().endsWith(".so") && Files.isRegularFile(file))
+                .toList();
+        return images.size() == 1 ? Optional.of(images.get(0)) : Optional.empty();
+    }
+}

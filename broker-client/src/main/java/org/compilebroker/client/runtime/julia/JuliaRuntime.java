@@ -1,0 +1,46 @@
+package org.compilebroker.client.runtime.julia;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.runtime.RuntimeKind;
+import org.compilebroker.client.runtime.Staging;
+import org.compilebroker.client.runtime.Toolchain;
+
+/** Two builds of the same packages never mix, so a depot is built alone and published whole. */
+public final class JuliaRuntime implements RuntimeKind {
+    private final Path juliaFiles;
+
+    /** @param juliaFiles the install's folder that holds {@code precompile.jl} */
+    public JuliaRuntime(Path juliaFiles) {
+        this.juliaFiles = juliaFiles;
+    }
+
+    @Override
+    public String name() {
+        return "julia";
+    }
+
+    @Override
+    public boolean recognises(List<String> command) {
+        return JuliaCommand.find(command).isPresent();
+    }
+
+    @Override
+    public boolean compilesOnDemand() {
+        return false;
+    }
+
+    @Override
+    public boolean runsWithoutACache() {
+        return true;
+    }
+
+    @Override
+    public Toolchain toolchainFor(Recipe recipe, List<String> command, Environment environment) throws IOException {
+        JuliaSetup setup = JuliaSetup.find(recipe, command, environment);
+        return new JuliaToolchain(recipe, environment, setup, Staging.NONE, juliaFiles.resolve("precompile.jl"));
+    }
+}

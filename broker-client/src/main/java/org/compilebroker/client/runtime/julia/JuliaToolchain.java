@@ -1,0 +1,237 @@
+package org.compilebroker.client.runtime.julia;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.compilebroker.client.node.CacheFolder;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.recipe.Setting;
+import org.compilebroker.client.runtime.Bundle;
+import org.compilebroker.client.runtime.Launch;
+import org.compilebroker.client.runtime.ListedSources;
+import org.compilebroker.client.runtime.Part;
+import org.compilebroker.client.runtime.Staging;
+import org.compilebroker.client.runtime.Toolchain;
+import org.compilebroker.client.runtime.julia.JuliaCommand.Option;
+import org.compilebroker.key.Digest;
+import org.compilebroker.key.Section;
+import org.compilebroker.key.Sources;
+
+/** A precompiled package keeps the paths that it was built at, as in {@code @__DIR__}, so all of them are in the key. */
+record JuliaToolchain(Recipe recipe, Environment environment, JuliaSetup setup, Staging staging, Path precompileScript)
+        implements Toolchain {
+    private static final Set<String> GPU_PACKAGES =
+            Set.of("CUDA", "CUDACore", "CUDA_Driver_jll", "CUDA_Runtime_jll", "AMDGPU", "oneAPI", "Reactant");
+    private static final String IN_A_CACHE = ".*/compile-broker-\\d+(\\.\\w+)?/[-0-9a-f]+/cache/.*";
+
+    @Override
+    public Sources sources() throws IOException {
+        List<String> patterns = new ArrayList<>(
+                setup.project().map(JuliaProject::sourcePatterns).orElse(List.of()));
+        // Scripts are not precompiled, but the recipe's own build may run any of them.
+        if (hasOwnBuild() && recipe.list(Setting.SOURCES).isEmpty()) {
+            patterns.add(JuliaBundles.SCRIPTS);
+        }
+        return ListedSources.with(patterns, recipe, environment, bundles()::isForeign);
+    }
+
+    @Override
+    public Software software() throws IOException {
+        Map<String, String> versions = new HashMap<>(setup.julia().versions());
+        for (JuliaProject.Dependency dependency : dependencies()) {
+            Optional<Path> installed = setup.depots().find(dependency);
+            if (installed.isPresent()) {
+                String mtime = setup.julia().comparesMtimes() ? " " + Files.getLastModifiedTime(installed.get()) : "";
+                versions.put("package/" + dependency.name(), dependency.version() + mtime);
+            }
+        }
+        List<Path> settings = new ArrayList<>();
+        for (JuliaProject other : setup.loadPath().environments()) {
+            other.files().stream().filter(file -> !isActive(file)).forEach(settings::add);
+        }
+        setup.depots().folders().forEach(depot -> settings.add(depot.resolve("artifacts/Overrides.toml")));
+        for (Path file : settings) {
+            if (Files.isRegularFile(file)) {
+                versions.put(file.toString(), Digest.ofFile(file).toString());
+            }
+        }
+        if (setup.julia().comparesMtimes() && !Part.stagedBy(recipe).contains(Part.PROJECT)) {
+            versions.put("mtimes", mtimesOfCode().toString());
+        }
+        return new Software(versions, Map.of(), Optional.empty());
+    }
+
+    private boolean isActive(Path file) {
+        return setup.project().isPresent() && setup.project().get().files().contains(file);
+    }
+
+    private Digest mtimesOfCode() throws IOException {
+        Map<String, String> mtimes = new HashMap<>();
+        sources().mtimes().forEach((name, mtime) -> {
+            if (!name.endsWith(".toml")) {
+                mtimes.put(name, mtime.toString());
+            }
+        });
+        return Section.of(mtimes).digest();
+    }
+
+    @Override
+    public Map<String, String> settings() throws IOException {
+        Map<String, String> settings = new HashMap<>();
+        for (Option flag : flags()) {
+            settings.put("--" + flag.name(), flag.value().orElse(""));
+            if (flag.name().equals("sysimage")) {
+                Path image = Path.of(flag.value().orElse(""));
+                settings.put("system image", Files.size(image) + " " + Files.getLastModifiedTime(image));
+            }
+        }
+        environment.get("JULIA_CPU_TARGET").ifPresent(target -> settings.put("JULIA_CPU_TARGET", target));
+        settings.put("julia at", launch().prefix().toString());
+        settings.put("depots at", setup.depots().folders().toString());
+        if (hasOwnBuild() || setup.project().isPresent()) {
+            settings.put("project at", placeOfProject());
+        }
+        return settings;
+    }
+
+    /** A project of registered packages alone leaves no trace of its place, and so may move. */
+    private String placeOfProject() {
+        Path root = setup.root(recipe);
+        Optional<Path> folder = setup.project().map(JuliaProject::folder);
+        String within = folder.isPresent() && folder.get().startsWith(root)
+                ? "/" + root.relativize(folder.get())
+                : " " + folder.map(Path::toString).orElse("");
+        if (!hasOwnBuild()
+                && setup.project()
+                        .map(JuliaProject::developed)
+                        .orElse(List.of())
+                        .isEmpty()) {
+            return "anywhere" + within;
+        }
+        return staging.tree(Part.PROJECT).orElse(root) + within;
+    }
+
+    /** Without an image that the build itself makes, and with any other's path made absolute. */
+    private List<Option> flags() {
+        List<Option> flags = new ArrayList<>();
+        for (Option flag : setup.flags()) {
+            String value = flag.value().orElse("");
+            if (!flag.name().equals("sysimage")) {
+                flags.add(flag);
+            } else if (!value.matches(IN_A_CACHE)) {
+                Path image = environment.workingDirectory().resolve(value).normalize();
+                flags.add(new Option(flag.name(), Optional.of(image.toString())));
+            }
+        }
+        return flags;
+    }
+
+    @Override
+    public String identity() {
+        return List.of(
+                        setup.julia().prefix(),
+                        setup.depots().folders(),
+                        setup.loadPath().entries(),
+                        setup.project().map(JuliaProject::files))
+                .toString();
+    }
+
+    /** A system image ignores every edit to its sources. */
+    @Override
+    public boolean checksSources() {
+        return !hasOwnBuild();
+    }
+
+    @Override
+    public boolean bakesPaths() {
+        return true;
+    }
+
+    @Override
+    public boolean usesGpu() {
+        return dependencies().stream().anyMatch(dependency -> GPU_PACKAGES.contains(dependency.name()));
+    }
+
+    @Override
+    public Optional<List<String>> defaultBuild() {
+        List<String> words = new ArrayList<>(List.of(launch().program().toString(), "--startup-file=no"));
+        flags().forEach(flag -> words.add(flag.word()));
+        launch().project().ifPresent(project -> words.add("--project=" + project));
+        words.add(precompileScript.toString());
+        return Optional.of(words);
+    }
+
+    @Override
+    public int commandWordsRead() {
+        return setup.command()
+                .map(command -> command.words() + (command.script().isPresent() ? 0 : 1))
+                .orElse(1);
+    }
+
+    @Override
+    public void equip(Path folder) throws IOException {
+        setup.depots().makeViews(folder, staging.tree(Part.RUNTIME));
+    }
+
+    @Override
+    public Map<String, String> exports(Path folder) {
+        return setup.depots().exports(folder, launch().prefix());
+    }
+
+    @Override
+    public Launch launch(Path folder) throws IOException {
+        return launch().launch(CacheFolder.cacheIn(folder));
+    }
+
+    @Override
+    public boolean isPublishable(Path path) {
+        String name = path.getFileName().toString();
+        boolean atTheTop = path.resolveSibling("../record").normalize().toFile().isFile();
+        return !name.endsWith(".pidfile")
+                && !name.matches("jl_\\w{6}(\\..*)?")
+                && !(atTheTop && (name.equals("logs") || name.equals("config")));
+    }
+
+    @Override
+    public Path projectRoot() {
+        return setup.root(recipe);
+    }
+
+    @Override
+    public Bundle projectBundle() throws IOException {
+        return bundles().project();
+    }
+
+    @Override
+    public Bundle runtimeBundle() throws IOException {
+        return bundles().runtime();
+    }
+
+    @Override
+    public Toolchain on(Staging staged) {
+        return new JuliaToolchain(recipe, environment, setup, staged, precompileScript);
+    }
+
+    private boolean hasOwnBuild() {
+        return recipe.text(Setting.BUILD).isPresent();
+    }
+
+    private List<JuliaProject.Dependency> dependencies() {
+        return setup.project().map(JuliaProject::dependencies).orElse(List.of());
+    }
+
+    private JuliaLaunch launch() {
+        return new JuliaLaunch(setup, staging, environment);
+    }
+
+    private JuliaBundles bundles() {
+        return new JuliaBundles(recipe, environment, setup);
+    }
+}

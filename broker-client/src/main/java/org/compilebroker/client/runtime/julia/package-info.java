@@ -1,0 +1,2 @@
+/** Julia: a node-local depot of precompiled packages, or a system image. */
+package org.compilebroker.client.runtime.julia;
