@@ -17,13 +17,14 @@ class PythonCommandTest {
         "python/run.sh, false"
     })
     void pythonIsKnownByItsName(String program, boolean isPython) {
-        assertThat(PythonCommand.isPython(List.of(program, "main.py"))).isEqualTo(isPython);
+        assertThat(PythonCommand.find(List.of(program, "main.py")).isPresent()).isEqualTo(isPython);
     }
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', textBlock = """
             python main.py -I -O                           | main.py | '' | 0
             python -uOO -I main.py                         | main.py | I  | 2
+            numactl -S x -l python -O main.py              | main.py | '' | 1
             python -W ignore::ImportWarning -O main.py     | main.py | '' | 1
             python -Wignore::ImportWarning -E main.py      | main.py | E  | 0
             python -uX importtime main.py                  | main.py | '' | 0
@@ -34,7 +35,7 @@ class PythonCommandTest {
             python -O - -I                                 | ''      | '' | 1
             """)
     void onlyPythonsOwnOptionsAreRead(String line, String script, String againstTheHook, int optimisation) {
-        PythonCommand command = PythonCommand.parse(List.of(line.split(" ")));
+        PythonCommand command = PythonCommand.find(List.of(line.split(" "))).orElseThrow();
 
         assertThat(command.script().orElse("")).isEqualTo(script);
         assertThat(command.flagsAgainstTheHook()).isEqualTo(againstTheHook);
