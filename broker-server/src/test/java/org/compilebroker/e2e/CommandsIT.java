@@ -54,7 +54,7 @@ class CommandsIT {
             tcsh: eval "`broker-client env --shell tcsh`"
             fish: broker-client env --shell fish | source
             """)
-    void envNamesTheFolderThatFetchFills(String shell, String setUp) throws IOException {
+    void envNamesTheFolderThatFetchFillsAndPublishes(String shell, String setUp) throws IOException {
         Path local = Files.createDirectory(node.local().resolve("it's $a \"b\"  `c` \\d !e *é"));
         project.write("job", setUp + "\nbroker-client fetch\ncat \"$COMPILE_BROKER_CACHE/code\"\n");
 
@@ -62,6 +62,7 @@ class CommandsIT {
                 .runProgram(project, Outside.program(shell).toString(), "job");
 
         assertThat(job.succeeded().out()).isEqualTo(name);
+        assertThat(artifactsOfProject()).as(job.err()).hasSize(1);
     }
 
     @Test
@@ -86,6 +87,24 @@ class CommandsIT {
         assertThat(edited.err()).contains("changed");
         assertThat(artifactsOfProject()).isEmpty();
         assertThat(node.run(project, "fetch", "--json").cache().resolve("code")).hasContent(name);
+    }
+
+    @Test
+    void aBuildHasTheUsersVariablesButIsOutsideTheJobsMpiWorld() throws IOException {
+        Node rank = node.with("PMI_FD", 7)
+                .with("PMIX_RANK", 0)
+                .with("SLURM_JOB_ID", 17)
+                .with("SLURM_STEP_ID", 0)
+                .with("LC_ALL", "POSIX")
+                .with("JAVA_TOOL_OPTIONS", "-Xmx64g");
+
+        Path cache = rank.run(project, "fetch", "--json", "--build", "env >$COMPILE_BROKER_CACHE/seen")
+                .cache();
+
+        assertThat(Files.readAllLines(cache.resolve("seen")))
+                .contains(
+                        "SLURM_JOB_ID=17", "LC_ALL=POSIX", "JAVA_TOOL_OPTIONS=-Xmx64g", "COMPILE_BROKER_CACHE=" + cache)
+                .noneMatch(line -> line.matches("(PMI|SLURM_STEP_ID|MALLOC_ARENA_MAX|COMPILE_BROKER_LAUNCH).*"));
     }
 
     @Test
@@ -200,7 +219,8 @@ class CommandsIT {
     void anArtifactIsListedUntilItIsRemovedByTheStartOfItsKey() throws IOException {
         String key = node.run(project, "fetch", "--json").key();
         String shortKey = key.substring(0, 12);
-        assertThat(artifactsOfProject()).containsExactly(key);
+        assertThat(node.run(project, "list", "--json").json().list("artifacts", JsonObject.class))
+                .anySatisfy(row -> assertThat(row.text("key")).isEqualTo(key));
         assertThat(node.run(project, "list").succeeded().out()).contains(shortKey, name);
 
         node.run(project, "remove", shortKey).succeeded();
@@ -260,7 +280,7 @@ class CommandsIT {
 
     private List<String> artifactsOfProject() throws IOException {
         List<String> keys = new ArrayList<>();
-        for (JsonObject artifact : node.run(project, "list", "--json").json().list("artifacts", JsonObject.class)) {
+        for (JsonObject artifact : SANDBOX.broker().artifacts()) {
             if (artifact.text("recipe").equals(name)) {
                 keys.add(artifact.text("key"));
             }

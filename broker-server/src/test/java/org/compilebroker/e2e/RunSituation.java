@@ -10,14 +10,12 @@ import java.util.stream.Stream;
 
 /** The ways in which {@code run} comes to start its command. */
 enum RunSituation {
-    CUSTOM_MISS,
-    CUSTOM_HIT,
-    /** Another rank of the step has fetched, so no Java starts. */
-    CUSTOM_LATER_RANK,
-    CUSTOM_WITHOUT_BROKER,
+    CUSTOM_MISS(": built "),
+    CUSTOM_HIT(": hit, "),
+    CUSTOM_WITHOUT_BROKER(": fallback, "),
     /** The program is the build, so the launcher stays as its parent. */
-    NUMBA_MISS,
-    NUMBA_HIT;
+    NUMBA_MISS(": miss, this job compiles "),
+    NUMBA_HIT(": hit, ");
 
     record Place(Node node, Project project) {}
 
@@ -38,6 +36,13 @@ enum RunSituation {
             print(numba.njit(cache=True)(lambda x: x + 1)(1))
             """;
 
+    /** What stderr has before the command starts. The client fails open, so only this shows which way it went. */
+    final String announcement;
+
+    RunSituation(String announcement) {
+        this.announcement = announcement;
+    }
+
     /** A new node, and a project for which that node's next {@code run} is in this situation. */
     Place arrange(Sandbox sandbox) throws IOException {
         String unique = UUID.randomUUID().toString();
@@ -45,12 +50,6 @@ enum RunSituation {
         return switch (this) {
             case CUSTOM_MISS -> new Place(node, project(sandbox, unique, CUSTOM));
             case CUSTOM_HIT -> new Place(node, published(sandbox, "custom", CUSTOM, node, "true"));
-            case CUSTOM_LATER_RANK -> {
-                Node rank = node.with("SLURM_JOB_ID", 17).with("SLURM_STEP_ID", 0);
-                Project project = project(sandbox, unique, CUSTOM);
-                rank.run(project, "run", "--", "true").succeeded();
-                yield new Place(rank, project);
-            }
             case CUSTOM_WITHOUT_BROKER ->
                 new Place(
                         node.with("COMPILE_BROKER_CONNECTION", sandbox.folder().resolve("none.json")),

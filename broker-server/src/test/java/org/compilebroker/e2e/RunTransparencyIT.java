@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.compilebroker.e2e.RunSituation.Place;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -18,7 +19,7 @@ class RunTransparencyIT {
     @RegisterExtension
     static final Sandbox SANDBOX = new Sandbox();
 
-    /** Sets up what a job script may have, with the descriptors and names that a launcher is likely to use itself. */
+    /** What a job script may have: descriptors and names that a launcher could use too, and variables that steer bash. */
     private static final String CALLER = """
             mkdir -p 'sub folder' && ln -sfn 'sub folder' link && cd link || exit
             umask 027
@@ -27,6 +28,7 @@ class RunTransparencyIT {
             module() { echo "the function got $1"; }
             export -f module
             export TEXT=$'two\\nlines é' EMPTY= key=k cache=c root=r home=h result=r status=s child=c arguments=a
+            export TMOUT=0.1 HOSTTYPE=x86_64-linux CDPATH=/ LC_ALL=C
             exec 3<<<'from descriptor 3' 9>&1 10>&1 11>&1 42>&1 200>&1
             export CALLER=$$
             exec env 'not-a.name=kept' "$@" bash -c "$REPORT" report '' 'a b' '*' '$HOME' --json -- $'\\351'
@@ -39,11 +41,11 @@ class RunTransparencyIT {
             cat <&3
             module load
             for descriptor in 9 10 11 42 200; do echo "to descriptor $descriptor" >&$descriptor; done
-            cd /proc/$$/fd; echo descriptors *; cd "$OLDPWD"
+            (cd /proc/$$/fd; echo descriptors *)
             cat /proc/self/status | grep -E '^Sig(Ign|Blk)'
             read -r _ _ _ _ group _ </proc/$$/stat
             echo "in the caller's process group: $((group == CALLER))"
-            env | grep -v -E '^(CALLER|COMPILE_BROKER_[A-Z_]*|PYTHONPATH|NUMBA_CACHE_DIR)=' | sort
+            env | grep -v -E '^(CALLER|SHLVL|COMPILE_BROKER_[A-Z_]*|PYTHONPATH|NUMBA_CACHE_DIR)=' | sort
             echo 'to stderr' >&2
             exit 37
             """;
@@ -76,8 +78,18 @@ class RunTransparencyIT {
         assertThat(alone.out())
                 .contains("stdin typed", "from descriptor 3", "the function got load", "not-a.name=kept");
         assertThat(underRun.out()).as(underRun.err()).isEqualTo(alone.out());
-        assertThat(underRun.err()).contains("to stderr\n");
+        assertThat(underRun.err()).contains(situation.announcement, "to stderr\n");
         assertThat(underRun.status()).isEqualTo(37);
+    }
+
+    @Test
+    void aRankThatFollowsItsNodesLeaderIsAsTransparent() throws IOException {
+        Place place = RunSituation.CUSTOM_HIT.arrange(SANDBOX);
+        Node step = place.node().with("SLURM_JOB_ID", 17).with("SLURM_STEP_ID", 0);
+        Place follower = new Place(step.with("SLURM_PROCID", 1), place.project());
+        report(new Place(step.with("SLURM_PROCID", 0), place.project()), "broker-client", "run", "--");
+
+        assertThat(report(follower, "broker-client", "run", "--")).isEqualTo(report(follower));
     }
 
     private static Finished report(Place place, String... launcher) throws IOException {
@@ -96,6 +108,7 @@ class RunTransparencyIT {
         Running running = place.node()
                 .start(place.project(), RunSituation.prefixed(SIGNALS.toArray(String[]::new), printer))
                 .awaitOut("ready");
+        assertThat(running.err()).contains(situation.announcement);
         List<String> expected = new ArrayList<>(List.of("ready"));
 
         // The number of signals is odd, so each goes both ways. The last goes to the pid, and so follows any duplicate.
