@@ -113,6 +113,12 @@ _cb_fail_open() {
   while (($# > 0)) && [[ $1 != -- ]]; do shift; done
   [[ ${2##*/} =~ ^(python[0-9.]*[a-z]?|julia[-0-9.]*)$ ]] || exit 125
   _cb_say "the command runs without the cache, and nothing is shared."
+  # As RuntimeKind.exportsWithoutACache would.
   unset COMPILE_BROKER_CACHE
+  if [[ ${2##*/} == python* ]]; then
+    NUMBA_CACHE_DIR=$(_cb_tool mktemp -d 2>/dev/null) && export NUMBA_CACHE_DIR
+  elif [[ ${COMPILE_BROKER_JULIA_DEPOTS+set} ]]; then
+    export JULIA_DEPOT_PATH=$COMPILE_BROKER_JULIA_DEPOTS:
+  fi
   exec -- "${@:2}"
 }

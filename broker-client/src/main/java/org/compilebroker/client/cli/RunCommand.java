@@ -54,7 +54,7 @@ final class RunCommand implements Command {
             if (policy.strict() || !runtime.runsWithoutACache()) {
                 throw e;
             }
-            return run.plainly(Log.reasonOf(e));
+            return run.plainly(runtime, Log.reasonOf(e));
         }
     }
 
@@ -103,13 +103,15 @@ final class RunCommand implements Command {
             return fetched.lease().isPresent() ? watch(project, fetched.folder(), fetched.lease()) : ExitStatus.DONE;
         }
 
-        int plainly(String reason) {
+        int plainly(RuntimeKind runtime, String reason) {
             invocation.log().say(reason + "\nThe command runs without the cache, and nothing is shared.");
+            Map<String, String> exports =
+                    runtime.exportsWithoutACache(invocation.launcher().activity(), invocation.environment());
             Verdict verdict = new Verdict(
                     Verdict.Role.EXEC,
                     ExitStatus.DONE,
                     "",
-                    Map.of(),
+                    exports,
                     commandAt,
                     List.of(),
                     Verdict.ALL_WORDS,

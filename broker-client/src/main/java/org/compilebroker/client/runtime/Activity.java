@@ -10,6 +10,11 @@ import org.compilebroker.client.node.Processes;
 public record Activity(Path folder) {
     private static final String COMPILING = "compiling.";
 
+    /** A folder that starts empty for each rank. The launcher puts the rank's pid in place of the last name. */
+    public Path emptyForEachRank() {
+        return folder.resolve("@pid@");
+    }
+
     /** Whether any process has picked up the client's variables. */
     public boolean wasLoaded() {
         return Files.exists(folder.resolve("loaded"));

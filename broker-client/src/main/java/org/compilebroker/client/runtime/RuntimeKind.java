@@ -2,6 +2,7 @@ package org.compilebroker.client.runtime;
 
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.recipe.Recipe;
 
@@ -21,6 +22,11 @@ public interface RuntimeKind {
     /** Whether a program whose cache is empty compiles what it needs by itself. */
     default boolean runsWithoutACache() {
         return compilesOnDemand();
+    }
+
+    /** The variables for a program that is run with no help, because its cache cannot be had. */
+    default Map<String, String> exportsWithoutACache(Activity activity, Environment environment) {
+        return Map.of();
     }
 
     /** @param command what {@code run} will start; empty for the other commands */

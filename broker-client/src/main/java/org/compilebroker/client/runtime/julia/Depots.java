@@ -53,6 +53,12 @@ record Depots(List<Path> folders, List<Path> bundled) {
         return new Depots(List.copyOf(folders), bundled);
     }
 
+    /** Undoes what {@code env} exported. */
+    static Map<String, String> usersOwn(Environment environment) {
+        boolean replaced = environment.get(VARIABLE).orElse("").matches(OUR_PATH);
+        return replaced ? Map.of(VARIABLE, environment.get(SAVED).orElse("") + ":") : Map.of();
+    }
+
     /** Its name in a staged runtime, and that of its view beside a cache. */
     private static String nameOf(int depot) {
         return "depot-" + depot;

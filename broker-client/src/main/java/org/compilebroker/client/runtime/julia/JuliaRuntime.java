@@ -3,8 +3,10 @@ package org.compilebroker.client.runtime.julia;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.runtime.Activity;
 import org.compilebroker.client.runtime.RuntimeKind;
 import org.compilebroker.client.runtime.Staging;
 import org.compilebroker.client.runtime.Toolchain;
@@ -36,6 +38,11 @@ public final class JuliaRuntime implements RuntimeKind {
     @Override
     public boolean runsWithoutACache() {
         return true;
+    }
+
+    @Override
+    public Map<String, String> exportsWithoutACache(Activity activity, Environment environment) {
+        return Depots.usersOwn(environment);
     }
 
     @Override

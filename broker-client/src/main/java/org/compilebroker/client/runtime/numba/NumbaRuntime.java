@@ -3,8 +3,10 @@ package org.compilebroker.client.runtime.numba;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.runtime.Activity;
 import org.compilebroker.client.runtime.RuntimeKind;
 import org.compilebroker.client.runtime.Toolchain;
 
@@ -30,6 +32,16 @@ public final class NumbaRuntime implements RuntimeKind {
     @Override
     public boolean compilesOnDemand() {
         return true;
+    }
+
+    @Override
+    public Map<String, String> exportsWithoutACache(Activity activity, Environment environment) {
+        return withNoStaleHits(activity);
+    }
+
+    /** Where the hook is not at work, Numba's own cache is, and it is right only while it is new. */
+    static Map<String, String> withNoStaleHits(Activity activity) {
+        return Map.of("NUMBA_CACHE_DIR", activity.emptyForEachRank().toString());
     }
 
     @Override

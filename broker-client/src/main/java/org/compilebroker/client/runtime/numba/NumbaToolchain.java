@@ -150,12 +150,9 @@ record NumbaToolchain(
 
     @Override
     public Map<String, String> exports(Activity activity) {
-        return Map.of(
-                "COMPILE_BROKER_HOOK_ACTIVITY",
-                activity.folder().toString(),
-                // Where the hook stands down, Numba's own cache starts empty, and so cannot give a stale hit.
-                "NUMBA_CACHE_DIR",
-                activity.folder().resolve("numba").toString());
+        Map<String, String> exports = new HashMap<>(NumbaRuntime.withNoStaleHits(activity));
+        exports.put("COMPILE_BROKER_HOOK_ACTIVITY", activity.folder().toString());
+        return exports;
     }
 
     @Override
