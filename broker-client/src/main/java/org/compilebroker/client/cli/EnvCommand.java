@@ -5,7 +5,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.compilebroker.client.fetch.Project;
 import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.scheduler.Resources;
+import org.compilebroker.client.scheduler.Share;
+import org.compilebroker.client.scheduler.SizeVariables;
 import picocli.CommandLine.Model.CommandSpec;
 
 /** Looks at nothing that differs between nodes, so its output is right on all of them. */
@@ -14,17 +19,39 @@ final class EnvCommand implements Command {
     public void declare(CommandSpec spec) {
         Arguments.declareRecipe(spec);
         Arguments.declareText(spec, "--shell", "SHELL", "sh, tcsh or fish. Default: sh, which suits bash and zsh too.");
+        Arguments.declareSwitch(spec, "--threads", "Also size the tasks, by the smallest share on any node.");
         Arguments.declareJson(spec);
     }
 
     @Override
     public int execute(Arguments arguments, Invocation invocation) throws IOException {
         Shell shell = Shell.named(arguments.text("--shell").orElse("sh"));
-        Map<String, String> exports =
-                new TreeMap<>(invocation.project(arguments).jobExports());
+        Project project = invocation.project(arguments);
+        Map<String, String> exports = new TreeMap<>(project.jobExports());
+        if (arguments.has("--threads")) {
+            exports.putAll(sizeExports(project.recipe(), invocation));
+        }
         List<String> lines = new ArrayList<>();
         exports.forEach((name, value) -> lines.add(shell.export(name, value)));
         invocation.print(arguments.wantsJson() ? JsonObject.ofTexts(exports) : String.join("\n", lines));
         return ExitStatus.DONE;
+    }
+
+    private static Map<String, String> sizeExports(Recipe recipe, Invocation invocation) {
+        Resources resources = invocation.resources();
+        Share share = resources.smallestShare().boundTo(resources.limits().affinity());
+        SizeVariables variables = new SizeVariables(invocation.environment().unnoted());
+        List<String> excess = new ArrayList<>();
+        variables.exceeding(share.threads()).forEach((name, threads) -> excess.add(name + "=" + threads));
+        if (!excess.isEmpty()) {
+            invocation
+                    .log()
+                    .say("warning: " + String.join(", ", excess) + " oversubscribes a task's share of "
+                            + share.threads() + " CPU(s), but is kept.\n"
+                            + "Unset it to use the share, or ask the scheduler for more CPUs per task.");
+        }
+        Map<String, String> exports = variables.exports(share, TaskSize.of(share, recipe).libraries());
+        resources.allocation().ifPresent(allocation -> exports.putAll(allocation.exports()));
+        return exports;
     }
 }

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.locks.LockSupport;
 import org.compilebroker.client.node.Environment;
@@ -22,6 +23,7 @@ final class Launcher {
     private static final String READY = "compile-broker-ready";
 
     private final List<String> words;
+    private Optional<TaskSize> size = Optional.empty();
     private boolean handedOver;
 
     Launcher(List<String> words) {
@@ -99,6 +101,11 @@ final class Launcher {
         watcher.start();
     }
 
+    /** Has the command of whichever verdict follows started with this size. */
+    void sizeTasks(TaskSize size) {
+        this.size = Optional.of(size);
+    }
+
     /** Tells the launcher, and the step's other ranks on this node, what to do. Only the first verdict counts. */
     void handOver(Verdict verdict, Environment environment) {
         if (handedOver || property("scratch").isEmpty() || !cacheToPublish().isEmpty()) {
@@ -106,7 +113,7 @@ final class Launcher {
         }
         handedOver = true;
         try {
-            new VerdictFile(scratch(), words, environment).write(verdict, hasOtherRanks());
+            new VerdictFile(scratch(), words, environment, size).write(verdict, hasOtherRanks());
         } catch (IOException e) {
             // With no verdict, the launcher fails open and each rank asks for itself.
         }

@@ -46,6 +46,9 @@ final class RunCommand implements Command {
         if (!invocation.launcher().cacheToPublish().isEmpty()) {
             return run.publishAdditions(invocation.project(recipe, runtime, command));
         }
+        if (TaskSize.suits(command)) {
+            invocation.launcher().sizeTasks(TaskSize.of(invocation.resources().share(), recipe));
+        }
         try {
             return run.prepare(invocation.project(recipe, runtime, command));
         } catch (RecipeException e) {

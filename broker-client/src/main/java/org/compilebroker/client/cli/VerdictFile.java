@@ -14,9 +14,10 @@ import java.util.Map;
 import java.util.Optional;
 import org.compilebroker.client.node.CacheFolder;
 import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.scheduler.SizeVariables;
 
 /** Writes a verdict as bash, which a rank reads and tests with no fork. {@code bin/broker-client} is its reader. */
-record VerdictFile(Path scratch, List<String> words, Environment environment) {
+record VerdictFile(Path scratch, List<String> words, Environment environment, Optional<TaskSize> size) {
     /** Past this, checking costs a rank too much, and one that comes again starts Java. */
     private static final int MAX_EVIDENCE = 256;
 
@@ -38,7 +39,9 @@ record VerdictFile(Path scratch, List<String> words, Environment environment) {
                 .append(quote(verdict.report()))
                 .append("\n_cb_cache=")
                 .append(quote(verdict.exports().getOrDefault(CacheFolder.VARIABLE, "")))
-                .append("\n_cb_head=(");
+                .append("\n_cb_size=(")
+                .append(size.isPresent() ? size.get().words() : "")
+                .append(")\n_cb_head=(");
         verdict.head().forEach(word -> bash.append(quote(word)).append(' '));
         bash.append(")\n_cb_exports=(");
         for (Map.Entry<String, String> export : verdict.exports().entrySet()) {
@@ -55,7 +58,15 @@ record VerdictFile(Path scratch, List<String> words, Environment environment) {
         }
         for (String prefix : environment.prefixesRead()) {
             List<String> names = environment.namesStartingWith(prefix);
-            conditions.add("_cb_names=(\"${!" + prefix + "@}\") && ((${#_cb_names[@]} == " + names.size() + "))");
+            StringBuilder count = new StringBuilder("${#_cb_names[@]}");
+            // A thread count shapes no code, so a rank may have one that the others lack.
+            for (String name : SizeVariables.OF_LIBRARIES) {
+                if (name.startsWith(prefix)) {
+                    names.remove(name);
+                    count.append(" - 0${").append(name).append("+1}");
+                }
+            }
+            conditions.add("_cb_names=(\"${!" + prefix + "@}\") && ((" + count + " == " + names.size() + "))");
             names.forEach(name -> conditions.add(equal("${" + name + "+=}", "=")));
         }
         environment
