@@ -49,6 +49,7 @@ _cb_java() {
     "-Dlauncher.uid=$EUID" "-Dlauncher.pid=$_cb_watched_pid" \
     "-Dlauncher.root=$_cb_root" "-Dlauncher.substitute=${_cb_problem[0]:+yes}" \
     "-Dlauncher.step=$_cb_step" "-Dlauncher.scratch=$_cb_scratch" "-Dlauncher.publish=$_cb_publish" \
+    "-Dlauncher.problem=${_cb_problem[0]}" "-Dlauncher.fix=${_cb_problem[1]}" \
     org.compilebroker.client.cli.ClientMain "$@"
 }
 

@@ -46,7 +46,7 @@ _cb_main() {
       ;;
     *)
       # Its path is part of some keys. A command that needs more of it says so itself.
-      [[ $1 == probe || $1 == list || $1 == remove || $1 == -* ]] || _cb_find_root
+      [[ $1 == probe || $1 == list || $1 == remove || $1 == init || $1 == completion || $1 == -* ]] || _cb_find_root
       _cb_java "$@"
       ;;
   esac

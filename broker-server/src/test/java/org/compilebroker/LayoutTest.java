@@ -35,6 +35,8 @@ class LayoutTest {
             "server.lease",
             "server.store",
             "client.cli",
+            "client.prewarm",
+            "client.doctor",
             "client.fetch",
             "client.runtime",
             "client.scheduler",

@@ -8,9 +8,14 @@ public record Key(Digest digest) {
     private static final String ENCODING_VERSION = "1";
 
     public static Key of(Architecture architecture, Inputs inputs) {
+        return of(architecture.section(), inputs);
+    }
+
+    /** For another node, whose {@link Architecture#section} is known. */
+    public static Key of(Section architecture, Inputs inputs) {
         return new Key(Section.of(Map.of(
                         "version", ENCODING_VERSION,
-                        "architecture", architecture.section().digest().toString(),
+                        "architecture", architecture.digest().toString(),
                         "inputs", inputs.digest().toString()))
                 .digest());
     }

@@ -91,12 +91,16 @@ record Arguments(ParseResult parsed) {
         return overrides;
     }
 
-    Policy policy() throws UsageException {
+    Optional<Duration> duration(String flag) throws UsageException {
         try {
-            Optional<String> wait = text("--wait");
-            return new Policy(wait.isPresent() ? Units.parseDuration(wait.get()) : DEFAULT_WAIT, has("--strict"));
+            Optional<String> text = text(flag);
+            return text.isPresent() ? Optional.of(Units.parseDuration(text.get())) : Optional.empty();
         } catch (IllegalArgumentException e) {
-            throw new UsageException("--wait: " + e.getMessage() + ".", "");
+            throw new UsageException(flag + ": " + e.getMessage() + ".", "");
         }
+    }
+
+    Policy policy() throws UsageException {
+        return new Policy(duration("--wait").orElse(DEFAULT_WAIT), has("--strict"));
     }
 }

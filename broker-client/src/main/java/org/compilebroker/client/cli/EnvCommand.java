@@ -50,7 +50,8 @@ final class EnvCommand implements Command {
                             + share.threads() + " CPU(s), but is kept.\n"
                             + "Unset it to use the share, or ask the scheduler for more CPUs per task.");
         }
-        Map<String, String> exports = variables.exports(share, TaskSize.of(share, recipe).libraries());
+        Map<String, String> exports =
+                variables.exports(share, TaskSize.of(share, recipe).libraries());
         resources.allocation().ifPresent(allocation -> exports.putAll(allocation.exports()));
         return exports;
     }

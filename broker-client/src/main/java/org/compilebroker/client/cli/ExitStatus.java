@@ -8,6 +8,7 @@ import org.compilebroker.client.remote.BrokerException;
 final class ExitStatus {
     static final int DONE = 0;
     static final int BUILD_FAILED = 1;
+    static final int UNHEALTHY = 1;
     static final int BAD_INPUT = 2;
     static final int MISS = 3;
     static final int NO_BROKER = 4;

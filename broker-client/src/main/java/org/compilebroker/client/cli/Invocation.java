@@ -32,6 +32,7 @@ import org.compilebroker.client.runtime.numba.NumbaRuntime;
 import org.compilebroker.client.scheduler.Job;
 import org.compilebroker.client.scheduler.Resources;
 import org.compilebroker.client.scheduler.Scheduler;
+import org.compilebroker.client.scheduler.Submitters;
 import org.compilebroker.client.scheduler.condor.Condor;
 import org.compilebroker.client.scheduler.gridengine.GridEngine;
 import org.compilebroker.client.scheduler.lsf.Lsf;
@@ -88,6 +89,19 @@ final class Invocation implements AutoCloseable {
 
     String node() {
         return job.node().isEmpty() ? Processes.hostName() : job.node();
+    }
+
+    Job job() {
+        return job;
+    }
+
+    /** The one that takes any command comes last. */
+    List<RuntimeKind> runtimes() {
+        return runtimes;
+    }
+
+    Submitters submitters() {
+        return new Submitters(schedulers, environment);
     }
 
     Resources resources() {

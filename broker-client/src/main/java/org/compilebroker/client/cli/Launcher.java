@@ -60,6 +60,13 @@ final class Launcher {
         return new LocalRoot(Path.of(property("root")), !property("substitute").isEmpty());
     }
 
+    /** Why the local root cannot be used, for a command that the launcher starts all the same. */
+    Optional<IOException> rootProblem() {
+        return property("problem").isEmpty()
+                ? Optional.empty()
+                : Optional.of(new UsageException(property("problem"), property("fix")));
+    }
+
     Activity activity() {
         return new Activity(scratch());
     }

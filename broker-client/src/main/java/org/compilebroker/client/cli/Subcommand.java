@@ -8,8 +8,15 @@ enum Subcommand {
     RUN("Fetch, set the environment, and run a command.", "srun broker-client run -- python main.py"),
     ENV("Print the exports that point a job's programs at the cache.", "eval \"$(broker-client env)\""),
     PUBLISH("Upload this node's cache, or a folder, under the key.", "broker-client publish build/kernels"),
+    PREWARM(
+            "Build on each kind of node through the scheduler, and wait.",
+            "broker-client prewarm -- --account=physics"),
     KEY("Show the key and its parts.", "broker-client key --json"),
     PROBE("Show this node's architecture.", "srun broker-client probe"),
+    EXPLAIN("Show why this node misses: what differs from the nearest key.", "broker-client explain"),
+    DOCTOR("Check the broker, the local root, the runtime and the allocation.", "srun broker-client doctor"),
+    INIT("Write a recipe for this folder.", "broker-client init"),
+    COMPLETION("Print the script that lets bash complete these commands.", "source <(broker-client completion)"),
     LIST("List your artifacts on the broker.", "broker-client list"),
     REMOVE("Remove artifacts from the broker.", "broker-client remove 3fa9c21b07de"),
     CLEAN("Delete this node's copies that no running job uses.", "srun --ntasks-per-node=1 broker-client clean");
@@ -40,8 +47,13 @@ enum Subcommand {
             case RUN -> new RunCommand();
             case ENV -> new EnvCommand();
             case PUBLISH -> new PublishCommand();
+            case PREWARM -> new PrewarmCommand();
             case KEY -> new KeyCommand();
             case PROBE -> new ProbeCommand();
+            case EXPLAIN -> new ExplainCommand();
+            case DOCTOR -> new DoctorCommand();
+            case INIT -> new InitCommand();
+            case COMPLETION -> new CompletionCommand();
             case LIST -> new ListCommand();
             case REMOVE -> new RemoveCommand();
             case CLEAN -> new CleanCommand();

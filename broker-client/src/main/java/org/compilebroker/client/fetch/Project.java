@@ -45,6 +45,7 @@ public final class Project implements Subject {
     private final JobDigests jobDigests;
     private final Map<String, Digest> exported;
     private final List<Stage> stages = new ArrayList<>();
+    private Optional<String> warmUp = Optional.empty();
     private @Nullable Staging staging;
     private @Nullable Section settings;
     private @Nullable Survey survey;
@@ -107,9 +108,23 @@ public final class Project implements Subject {
         return runtime.name();
     }
 
-    /** The recipe's own. */
+    /** The recipe's own, or what stands in for it. */
     public Optional<String> build() {
-        return recipe.text(Setting.BUILD);
+        return recipe.text(Setting.BUILD).isPresent() ? recipe.text(Setting.BUILD) : warmUp;
+    }
+
+    /** Gives a recipe that has no build one that is not in the key, as a program's first run is not. */
+    public void warmWith(String command) {
+        warmUp = Optional.of(command);
+    }
+
+    /** Changes with whatever is to be staged. */
+    public List<Optional<Digest>> stagedDigests() throws IOException {
+        List<Optional<Digest>> digests = new ArrayList<>();
+        for (Stage stage : stages) {
+            digests.add(stage.tryCurrentDigest());
+        }
+        return digests;
     }
 
     @Override

@@ -18,6 +18,15 @@ public final class Subprocess {
     /** @param output the end of stdout and stderr together */
     public record Ending(int status, String output) {}
 
+    /** The child was killed, as its time was up. */
+    public static final class TimeoutException extends IOException {
+        private static final long serialVersionUID = 1;
+
+        TimeoutException(String program, Duration timeout) {
+            super(program + " gave no answer within " + Units.format(timeout) + ".");
+        }
+    }
+
     /**
      * The child leads a process group, which a watcher kills once the pipe from this JVM closes. A build that lived on
      * would write into the folder of the build that replaces it.
@@ -43,7 +52,11 @@ public final class Subprocess {
 
     /** For a command that only answers a question, and so has a time limit. */
     public static Ending query(ProcessBuilder command) throws IOException {
-        return new Subprocess((bytes, length) -> {}).run(command, QUERY_TIMEOUT);
+        return query(command, QUERY_TIMEOUT);
+    }
+
+    public static Ending query(ProcessBuilder command, Duration timeout) throws IOException {
+        return new Subprocess((bytes, length) -> {}).run(command, timeout);
     }
 
     /** Shows the output as it comes. */
@@ -63,7 +76,7 @@ public final class Subprocess {
             boolean ended = process.waitFor(timeout.toMillis(), MILLISECONDS);
             process.getOutputStream().close();
             if (!ended) {
-                throw new IOException(program + " gave no answer within " + Units.format(timeout) + ".");
+                throw new TimeoutException(program, timeout);
             }
             reader.join(DRAIN_TIMEOUT.toMillis());
             return new Ending(process.exitValue(), output());

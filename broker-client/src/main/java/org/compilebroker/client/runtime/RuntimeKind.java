@@ -1,6 +1,7 @@
 package org.compilebroker.client.runtime;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.compilebroker.client.node.Environment;
@@ -27,6 +28,16 @@ public interface RuntimeKind {
     /** The variables for a program that is run with no help, because its cache cannot be had. */
     default Map<String, String> exportsWithoutACache(Activity activity, Environment environment) {
         return Map.of();
+    }
+
+    /** What its users would call one run of a program. */
+    default String processName() {
+        return "process";
+    }
+
+    /** @param files some of those in {@code folder}, by their relative names */
+    default Draft draft(Path folder, List<String> files) throws IOException {
+        return Draft.NONE;
     }
 
     /** @param command what {@code run} will start; empty for the other commands */

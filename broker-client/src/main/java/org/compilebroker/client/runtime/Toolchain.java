@@ -3,6 +3,7 @@ package org.compilebroker.client.runtime;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -89,6 +90,11 @@ public interface Toolchain {
     /** Whether a file or folder in the cache is finished, sound, and of use to another node. */
     default boolean isPublishable(Path path) {
         return true;
+    }
+
+    /** Tries what may be broken on this node, for {@code doctor}, and gives each trial that long. */
+    default List<Finding> examine(Optional<Duration> timeout) throws IOException {
+        return List.of();
     }
 
     /** The original of the folder that a staged project stands for. */

@@ -36,7 +36,8 @@ public record SizeVariables(Map<String, String> variables) {
 
     /** What to set. The user's values are left out, and the user's {@link #THREADS} is passed on to the libraries. */
     public Map<String, String> exports(Share share, List<String> libraries) {
-        String threads = String.valueOf(Counts.parse(usersValue(THREADS).orElse("")).orElse(share.threads()));
+        String threads =
+                String.valueOf(Counts.parse(usersValue(THREADS).orElse("")).orElse(share.threads()));
         Map<String, String> exports = new LinkedHashMap<>();
         exports.put(MEMORY, String.valueOf(share.memoryBytes()));
         exports.put(THREADS, threads);
@@ -55,7 +56,8 @@ public record SizeVariables(Map<String, String> variables) {
         Map<String, Integer> excess = new LinkedHashMap<>();
         for (String name : names) {
             // OpenMP and Julia also take a list, which starts with the main pool's size.
-            int threads = Counts.parse(usersValue(name).orElse("").split(",", -1)[0]).orElse(0);
+            int threads =
+                    Counts.parse(usersValue(name).orElse("").split(",", -1)[0]).orElse(0);
             if (threads > cpus) {
                 excess.put(name, threads);
             }

@@ -1,8 +1,10 @@
 package org.compilebroker.client.runtime.custom;
 
+import java.nio.file.Path;
 import java.util.List;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.runtime.Draft;
 import org.compilebroker.client.runtime.RuntimeKind;
 import org.compilebroker.client.runtime.Staging;
 import org.compilebroker.client.runtime.Toolchain;
@@ -22,6 +24,11 @@ public final class CustomRuntime implements RuntimeKind {
     @Override
     public boolean compilesOnDemand() {
         return false;
+    }
+
+    @Override
+    public Draft draft(Path folder, List<String> files) {
+        return CustomDraft.of(files);
     }
 
     @Override

@@ -6,7 +6,9 @@ import java.util.List;
 import java.util.Map;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.recipe.Setting;
 import org.compilebroker.client.runtime.Activity;
+import org.compilebroker.client.runtime.Draft;
 import org.compilebroker.client.runtime.RuntimeKind;
 import org.compilebroker.client.runtime.Staging;
 import org.compilebroker.client.runtime.Toolchain;
@@ -43,6 +45,20 @@ public final class JuliaRuntime implements RuntimeKind {
     @Override
     public Map<String, String> exportsWithoutACache(Activity activity, Environment environment) {
         return Depots.usersOwn(environment);
+    }
+
+    @Override
+    public String processName() {
+        return "Julia process";
+    }
+
+    @Override
+    public Draft draft(Path folder, List<String> files) {
+        int scripts = (int) files.stream().filter(file -> file.endsWith(".jl")).count();
+        Map<Setting, String> examples = Map.of(Setting.BUILD, "\"julia --project warmup.jl\"");
+        return files.contains("Project.toml") || files.contains("JuliaProject.toml")
+                ? new Draft(Draft.CERTAIN + scripts, Map.of(Setting.INTERPRETER, List.of("julia --project")), examples)
+                : new Draft(scripts, Map.of(), examples);
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.util.Map;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.recipe.Recipe;
 import org.compilebroker.client.runtime.Activity;
+import org.compilebroker.client.runtime.Draft;
 import org.compilebroker.client.runtime.RuntimeKind;
 import org.compilebroker.client.runtime.Toolchain;
 
@@ -42,6 +43,16 @@ public final class NumbaRuntime implements RuntimeKind {
     /** Where the hook is not at work, Numba's own cache is, and it is right only while it is new. */
     static Map<String, String> withNoStaleHits(Activity activity) {
         return Map.of("NUMBA_CACHE_DIR", activity.emptyForEachRank().toString());
+    }
+
+    @Override
+    public String processName() {
+        return "Python process";
+    }
+
+    @Override
+    public Draft draft(Path folder, List<String> files) throws IOException {
+        return NumbaDraft.of(folder, files);
     }
 
     @Override

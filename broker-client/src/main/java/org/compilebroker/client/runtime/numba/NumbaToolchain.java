@@ -3,6 +3,7 @@ package org.compilebroker.client.runtime.numba;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import org.compilebroker.client.recipe.Recipe;
 import org.compilebroker.client.recipe.Setting;
 import org.compilebroker.client.runtime.Activity;
 import org.compilebroker.client.runtime.Bundle;
+import org.compilebroker.client.runtime.Finding;
 import org.compilebroker.client.runtime.Launch;
 import org.compilebroker.client.runtime.ListedSources;
 import org.compilebroker.client.runtime.Staging;
@@ -153,6 +155,12 @@ record NumbaToolchain(
         Map<String, String> exports = new HashMap<>(NumbaRuntime.withNoStaleHits(activity));
         exports.put("COMPILE_BROKER_HOOK_ACTIVITY", activity.folder().toString());
         return exports;
+    }
+
+    @Override
+    public List<Finding> examine(Optional<Duration> timeout) throws IOException {
+        return new ThreadingLayers(interpreter.program(), pythonFiles.resolve("threading_layer.py"), environment)
+                .examine(timeout);
     }
 
     @Override

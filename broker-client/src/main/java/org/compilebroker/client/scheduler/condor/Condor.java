@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -13,11 +14,28 @@ import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.scheduler.Allocation;
 import org.compilebroker.client.scheduler.Counts;
 import org.compilebroker.client.scheduler.Job;
-import org.compilebroker.client.scheduler.Scheduler;
+import org.compilebroker.client.scheduler.Order;
+import org.compilebroker.client.scheduler.Queue;
+import org.compilebroker.client.scheduler.Submitter;
 
 /** A job's id is in no variable, only in the file that holds its ClassAd. */
-public final class Condor implements Scheduler {
+public final class Condor implements Submitter {
     private static final String PARALLEL_UNIVERSE = "11";
+
+    @Override
+    public String name() {
+        return "htcondor";
+    }
+
+    @Override
+    public List<String> programs() {
+        return List.of("condor_submit", "condor_status");
+    }
+
+    @Override
+    public Queue queue(Order order) {
+        return new CondorQueue(order);
+    }
 
     @Override
     public Optional<Job> jobOf(Map<String, String> variables) {

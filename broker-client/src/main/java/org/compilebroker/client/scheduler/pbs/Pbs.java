@@ -11,11 +11,39 @@ import org.compilebroker.client.scheduler.Allocation.Part;
 import org.compilebroker.client.scheduler.Counts;
 import org.compilebroker.client.scheduler.Hosts;
 import org.compilebroker.client.scheduler.Job;
-import org.compilebroker.client.scheduler.Scheduler;
+import org.compilebroker.client.scheduler.Order;
+import org.compilebroker.client.scheduler.Queue;
+import org.compilebroker.client.scheduler.Steps;
+import org.compilebroker.client.scheduler.Submitter;
 
 /** A line of the node file is an MPI rank in PBS Pro, and a CPU in Torque. Neither tells a job its memory. */
-public final class Pbs implements Scheduler {
-    static final String NODE_FILE = "PBS_NODEFILE";
+public final class Pbs implements Submitter {
+    private static final String NODE_FILE = "PBS_NODEFILE";
+
+    @Override
+    public String name() {
+        return "pbs";
+    }
+
+    @Override
+    public List<String> programs() {
+        return List.of("qsub", "pbsnodes");
+    }
+
+    @Override
+    public Queue queue(Order order) {
+        return new PbsQueue(order, PbsRequest.parse(order.arguments()));
+    }
+
+    @Override
+    public Queue steps(Order order) {
+        List<String> nodeFile = Hosts.linesOf(order.environment(), NODE_FILE);
+        if (nodeFile.stream().distinct().count() < 2) {
+            return Steps.onThisNode(order);
+        }
+        return new Steps(
+                order, () -> PbsNodes.parse(order.outputOf(PbsNodes.COMMAND)).inAllocation(nodeFile), false);
+    }
 
     @Override
     public Optional<Job> jobOf(Map<String, String> variables) {

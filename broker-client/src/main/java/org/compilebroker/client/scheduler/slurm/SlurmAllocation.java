@@ -32,8 +32,8 @@ record SlurmAllocation(Environment environment) {
         int stepCpus = onNode.orElse(jobCpus);
         Part here = part(Math.max(jobCpus, stepCpus), tasks, Math.min(perTask.orElse(stepCpus), stepCpus / tasks));
 
-        List<Integer> planned = perNode("SLURM_TASKS_PER_NODE");
-        List<Integer> nodeCpus = cpus.isEmpty() ? List.of(here.cpus()) : cpus;
+        List<Integer> nodeCpus = cpus.isEmpty() ? Collections.nCopies(nodeCount(), here.cpus()) : cpus;
+        List<Integer> planned = plannedTasks(nodeCpus.size());
         List<Part> nodes = new ArrayList<>();
         for (int i = 0; i < nodeCpus.size(); i++) {
             // In a step on only some of the nodes, the two lists are not in line.
@@ -41,6 +41,20 @@ record SlurmAllocation(Environment environment) {
             nodes.add(part(nodeCpus.get(i), nodeTasks, perTask.orElse(nodeCpus.get(i))));
         }
         return Optional.of(new Allocation(here, nodes, exports(perTask)));
+    }
+
+    /** Where a wrapper has passed on only the total, the tasks are taken to be spread evenly. */
+    private List<Integer> plannedTasks(int nodes) {
+        List<Integer> planned = perNode("SLURM_TASKS_PER_NODE");
+        if (!planned.isEmpty()) {
+            return planned;
+        }
+        int total = Counts.in(environment, "SLURM_NTASKS").orElse(nodes);
+        List<Integer> spread = new ArrayList<>();
+        for (int i = 0; i < nodes; i++) {
+            spread.add(Math.max(1, total / nodes + (i < total % nodes ? 1 : 0)));
+        }
+        return spread;
     }
 
     /** Some releases of srun do not inherit -c, and then lay the tasks out as if each had one CPU. */
@@ -51,6 +65,12 @@ record SlurmAllocation(Environment environment) {
                 : Map.of(variable, String.valueOf(perTask.getAsInt()));
     }
 
+    private int nodeCount() {
+        return Math.min(
+                MAX_NODES,
+                Counts.in(environment, "SLURM_JOB_NUM_NODES", "SLURM_NNODES").orElse(1));
+    }
+
     private boolean isTask() {
         int digits = text("SLURM_STEP_ID").length();
         return digits > 0 && digits < SPECIAL_STEP_DIGITS;
@@ -59,7 +79,7 @@ record SlurmAllocation(Environment environment) {
     private int tasksHere() {
         List<Integer> tasks = perNode("SLURM_STEP_TASKS_PER_NODE");
         if (tasks.isEmpty()) {
-            tasks = perNode("SLURM_TASKS_PER_NODE");
+            tasks = plannedTasks(nodeCount());
         }
         int place = placeInStep();
         return place >= 0 && place < tasks.size() ? tasks.get(place) : most(tasks);

@@ -1,0 +1,104 @@
+package org.compilebroker.client.cli;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import org.compilebroker.client.doctor.AllocationChecks;
+import org.compilebroker.client.doctor.SetUpChecks;
+import org.compilebroker.client.fetch.Project;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.recipe.RecipeException;
+import org.compilebroker.client.runtime.Finding;
+import org.compilebroker.client.scheduler.SizeVariables;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** Every check is made, whatever the others find. */
+final class DoctorCommand implements Command {
+    private final Map<String, List<Finding>> findings = new LinkedHashMap<>();
+    private String process = "process";
+
+    @Override
+    public void declare(CommandSpec spec) {
+        Arguments.declareRecipe(spec);
+        Arguments.declareText(spec, "--timeout", "TIME", "After how long a threading layer counts as hanging.");
+        Arguments.declareJson(spec);
+        Arguments.declareOperands(spec, "CMD", "0..*", "The command as run gets it, after --.");
+    }
+
+    @Override
+    public int execute(Arguments arguments, Invocation invocation) throws IOException {
+        Optional<Duration> timeout = arguments.duration("--timeout");
+        Launcher launcher = invocation.launcher();
+        invocation.log().progress("asking the broker");
+        findings.put("broker", SetUpChecks.ofBroker(invocation.broker()));
+        findings.put(
+                "local root",
+                launcher.rootProblem().isPresent()
+                        ? List.of(Finding.problem(launcher.rootProblem().get(), ""))
+                        : SetUpChecks.ofRoot(launcher.root()));
+        invocation.log().progress("trying the runtime");
+        findings.put("runtime", ofRuntime(arguments, invocation, timeout));
+        SizeVariables variables = new SizeVariables(invocation.environment().unnoted());
+        findings.put(
+                "allocation",
+                new AllocationChecks(invocation.job(), invocation.resources(), variables, process).findings());
+
+        boolean healthy = findings.values().stream()
+                .flatMap(List::stream)
+                .noneMatch(finding -> finding.level() == Finding.Level.PROBLEM);
+        invocation.print(arguments.wantsJson() ? json(invocation.node(), healthy) : table());
+        return healthy ? ExitStatus.DONE : ExitStatus.UNHEALTHY;
+    }
+
+    private List<Finding> ofRuntime(Arguments arguments, Invocation invocation, Optional<Duration> timeout) {
+        boolean isGuessed = false;
+        List<Finding> found;
+        try {
+            isGuessed = Guess.isNeeded(invocation.recipe(arguments), arguments.operands());
+            Project project = Guess.project(arguments, arguments.operands(), invocation);
+            process = project.runtime().processName();
+            if (isGuessed && project.obstacle().isPresent()) {
+                return List.of(withNoRecipe(project.obstacle().get() + "."));
+            }
+            found = SetUpChecks.ofRuntime(project, timeout);
+        } catch (IOException e) {
+            Finding problem = Finding.problem(e, "Correct the recipe, or load the modules that your jobs load.");
+            found = List.of(isGuessed && !(e instanceof RecipeException) ? withNoRecipe(problem.text()) : problem);
+        }
+        return found;
+    }
+
+    /** The guess may be wrong, so this is no more than a warning. */
+    private static Finding withNoRecipe(String text) {
+        return Finding.warning(
+                "there is no recipe, and " + text,
+                "Activate the environment that your jobs use, or write a recipe with 'broker-client init'.");
+    }
+
+    private Table table() {
+        Table table = new Table("");
+        findings.forEach((topic, found) -> found.forEach(finding -> {
+            table.add(finding.level().name().toLowerCase(Locale.ROOT), topic, finding.text());
+            List<String> fix = finding.fix().lines().toList();
+            for (int i = 0; i < fix.size(); i++) {
+                table.add("", i == 0 ? "  fix:" : "", fix.get(i));
+            }
+        }));
+        return table;
+    }
+
+    private JsonObject json(String node, boolean healthy) {
+        List<JsonObject> all = new ArrayList<>();
+        findings.forEach((topic, found) -> found.forEach(finding -> all.add(new JsonObject()
+                .put("topic", topic)
+                .put("level", finding.level())
+                .put("text", finding.text())
+                .put("fix", finding.fix()))));
+        return new JsonObject().put("node", node).put("healthy", healthy).put("findings", all);
+    }
+}

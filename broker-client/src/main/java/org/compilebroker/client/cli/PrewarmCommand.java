@@ -1,0 +1,157 @@
+package org.compilebroker.client.cli;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.compilebroker.client.fetch.Policy;
+import org.compilebroker.client.fetch.Project;
+import org.compilebroker.client.prewarm.Prewarm;
+import org.compilebroker.client.prewarm.Report;
+import org.compilebroker.client.prewarm.Result;
+import org.compilebroker.client.prewarm.ShellWords;
+import org.compilebroker.client.prewarm.ThisNode;
+import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.scheduler.Order;
+import org.compilebroker.client.scheduler.Queue;
+import picocli.CommandLine.Model.CommandSpec;
+
+/** Each of its jobs runs this same command with {@code --here}. */
+final class PrewarmCommand implements Command {
+    private static final Duration DEFAULT_TIMEOUT = Duration.ofMinutes(30);
+
+    @Override
+    public void declare(CommandSpec spec) {
+        Arguments.declareRecipe(spec);
+        Arguments.declareText(spec, "--command", "CMD", "What warms a recipe with no build. It is not in the key.");
+        Arguments.declareSwitch(spec, "--dry-run", "Show the jobs, and submit none.");
+        Arguments.declareSwitch(spec, "--no-wait", "Print the jobs' ids, joined by colons, and leave.");
+        Arguments.declareText(spec, "--timeout", "TIME", "When to cancel the jobs that are left. Default: 30m.");
+        Arguments.declareSwitch(spec, "--recheck", "Send a job to the types that are known to be warm too.");
+        Arguments.declareText(spec, "--scheduler", "NAME", "slurm, htcondor or pbs. Default: the one on PATH.");
+        Arguments.declareSwitch(spec, "--here", "Warm this node's architecture alone, with no scheduler.");
+        Arguments.declareJson(spec);
+        Arguments.declareOperands(spec, "ARG", "0..*", "For sbatch, condor_submit or qsub, after --.");
+    }
+
+    @Override
+    public int execute(Arguments arguments, Invocation invocation) throws IOException {
+        Duration timeout = arguments.duration("--timeout").orElse(DEFAULT_TIMEOUT);
+        Project project = projectOf(arguments, invocation);
+        if (arguments.has("--here")) {
+            return warmThisNode(project, timeout, arguments, invocation);
+        }
+        // A short timeout is for the queue. It should not cut short a job that was left to itself.
+        Duration timeLimit = timeout.compareTo(DEFAULT_TIMEOUT) > 0 ? timeout : DEFAULT_TIMEOUT;
+        Order order = new Order(arguments.operands(), timeLimit, invocation.environment(), invocation.log());
+        Prewarm prewarm = new Prewarm(
+                project,
+                invocation.broker(),
+                queueFor(order, arguments, invocation),
+                order,
+                jobCommand(timeLimit, arguments, invocation));
+        prewarm.plan(arguments.has("--recheck"));
+        List<Result> results = arguments.has("--dry-run")
+                ? prewarm.rehearse()
+                : arguments.has("--no-wait") ? prewarm.submitAndLeave() : prewarm.submitAndWait(timeout);
+        return report(results, arguments, invocation);
+    }
+
+    private static Project projectOf(Arguments arguments, Invocation invocation) throws IOException {
+        Recipe recipe = invocation.recipe(arguments);
+        Optional<String> command = arguments.text("--command").filter(text -> !text.isBlank());
+        List<String> words = ShellWords.programIn(command.orElse(""));
+        Project project = invocation.project(recipe, invocation.runtimeOf(recipe, words), words);
+        Optional<String> obstacle = project.obstacle();
+        if (obstacle.isPresent()) {
+            throw new UsageException(obstacle.get() + ", so nothing can be shared.", "See 'broker-client doctor'.");
+        }
+        if (project.hasBuild()) {
+            if (command.isPresent() && !arguments.has("--here")) {
+                invocation.log().say("this project has a build, so the jobs run that and not the --command.");
+            }
+        } else if (command.isPresent()) {
+            // A build starts in the recipe's folder, but the user wrote this command for the working directory.
+            String here =
+                    invocation.environment().workingDirectory().toRealPath().toString();
+            boolean moves = !here.equals(recipe.folder().toString());
+            project.warmWith((moves ? "cd " + ShellWords.quote(here) + " || exit; " : "") + command.get());
+        } else {
+            throw new UsageException(
+                    recipe.origin() + " has no build, so a job would have nothing to compile.",
+                    "Give a short run of your program, as in --command 'python main.py --steps 1'.");
+        }
+        return project;
+    }
+
+    private static int warmThisNode(Project project, Duration timeout, Arguments arguments, Invocation invocation)
+            throws IOException {
+        if (arguments.has("--dry-run")
+                || arguments.has("--no-wait")
+                || !arguments.operands().isEmpty()) {
+            throw new UsageException(
+                    "--here submits no job.", "Leave out --dry-run, --no-wait and the scheduler's arguments.");
+        }
+        if (invocation.launcher().rootProblem().isPresent()) {
+            throw invocation.launcher().rootProblem().get();
+        }
+        Report report = ThisNode.warm(project, invocation.site(new Policy(timeout, true)), invocation.node());
+        if (arguments.wantsJson()) {
+            invocation.print(report.toJson());
+        } else {
+            invocation
+                    .log()
+                    .say(report.node() + (report.built() ? ": built and published " : ": the broker already has ")
+                            + report.key().abbreviated() + " for "
+                            + project.architecture().cpu());
+        }
+        return ExitStatus.DONE;
+    }
+
+    private static Queue queueFor(Order order, Arguments arguments, Invocation invocation) throws IOException {
+        Optional<String> name = arguments.text("--scheduler");
+        // Steps have no ids that a later job could depend on.
+        Optional<Queue> steps = arguments.has("--no-wait")
+                ? Optional.empty()
+                : invocation.submitters().steps(order, name);
+        return steps.isPresent() ? steps.get() : invocation.submitters().queue(order, name);
+    }
+
+    private static List<String> jobCommand(Duration timeLimit, Arguments arguments, Invocation invocation) {
+        List<String> command = new ArrayList<>(List.of(
+                invocation.launcher().lib().resolveSibling("bin/broker-client").toString(),
+                "prewarm",
+                "--here",
+                "--json",
+                "--timeout=" + timeLimit.toMinutes() + "m"));
+        for (String flag : List.of("--recipe", "--command")) {
+            arguments.text(flag).ifPresent(value -> command.addAll(List.of(flag, value)));
+        }
+        arguments
+                .overrides()
+                .forEach((setting, values) -> values.forEach(value -> command.add(setting.flag() + "=" + value)));
+        return command;
+    }
+
+    private static int report(List<Result> results, Arguments arguments, Invocation invocation) {
+        int status = ExitStatus.DONE;
+        for (Result result : results) {
+            if (result.outcome() == Result.Outcome.FAILED) {
+                invocation.log().say(result.type().name() + ": " + result.detail());
+                status = ExitStatus.BUILD_FAILED;
+            }
+        }
+        PrewarmTable table = new PrewarmTable(results);
+        if (arguments.wantsJson()) {
+            invocation.print(table.json());
+        } else if (!arguments.has("--no-wait") || arguments.has("--dry-run")) {
+            invocation.print(table.text());
+        } else if (!table.jobs().isEmpty()) {
+            invocation.print(String.join(":", table.jobs()));
+        } else if (status == ExitStatus.DONE) {
+            invocation.log().say("every node type is warm, so there is no job to wait for.");
+        }
+        return status;
+    }
+}

@@ -1,0 +1,74 @@
+package org.compilebroker.client.doctor;
+
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.compilebroker.client.fetch.Project;
+import org.compilebroker.client.node.LocalRoot;
+import org.compilebroker.client.protocol.Units;
+import org.compilebroker.client.remote.BrokerException;
+import org.compilebroker.client.remote.RemoteBroker;
+import org.compilebroker.client.runtime.Finding;
+import org.compilebroker.probe.Mount;
+
+/** Checks what a fetch needs: the broker, the local root and the runtime. */
+public final class SetUpChecks {
+    private static final long LITTLE_SPACE_BYTES = 256L << 20;
+    private static final Mount UNKNOWN = new Mount("/", "/", "of an unknown kind", List.of());
+
+    private SetUpChecks() {}
+
+    public static List<Finding> ofBroker(RemoteBroker broker) {
+        long start = System.nanoTime();
+        try {
+            int artifacts = broker.list().size();
+            return List.of(Finding.ok("it answers in " + Units.format(Duration.ofNanos(System.nanoTime() - start))
+                    + ", and has " + Plurals.of(artifacts, "artifact") + " of yours."));
+        } catch (BrokerException e) {
+            return List.of(Finding.problem(e, "Run 'broker-server start' on the login node."));
+        }
+    }
+
+    /** For a root that the launcher has accepted. */
+    public static List<Finding> ofRoot(LocalRoot root) throws IOException {
+        Mount mount = Mount.holding(root.path()).orElse(UNKNOWN);
+        long free = root.path().toFile().getUsableSpace();
+        String elsewhere = "et " + LocalRoot.VARIABLE + " to ";
+        if (mount.isShared()) {
+            return List.of(Finding.problem(
+                    root.path() + " is on a shared filesystem (" + mount.kind()
+                            + "), where nodes would overwrite each other's code.",
+                    "S" + elsewhere + "a node-local folder."));
+        }
+        List<Finding> findings = new ArrayList<>();
+        findings.add(Finding.ok(root.path() + " is local (" + mount.kind() + "), allows execution, and has "
+                + Units.formatBytes(free) + " free."
+                + (mount.isInMemory() ? " It is a RAM disk, so its files count as the job's memory." : "")));
+        // A ramfs has no size at all.
+        if (free < LITTLE_SPACE_BYTES && root.path().toFile().getTotalSpace() > 0) {
+            findings.add(Finding.warning(
+                    "it has only " + Units.formatBytes(free) + " of space, which a large cache would not fit in.",
+                    "Run 'broker-client clean', or s" + elsewhere + "a larger node-local folder."));
+        }
+        return findings;
+    }
+
+    /** @param timeout for each thing that the runtime tries */
+    public static List<Finding> ofRuntime(Project project, Optional<Duration> timeout) throws IOException {
+        Optional<String> obstacle = project.obstacle();
+        if (obstacle.isPresent()) {
+            return List.of(Finding.problem(
+                    obstacle.get() + ", so nothing is shared.",
+                    "Activate the environment that your jobs use, or correct the recipe's 'interpreter'."));
+        }
+        List<Finding> findings = new ArrayList<>();
+        findings.add(Finding.ok(project.runtime().name() + ", with "
+                + Plurals.of(project.parts().sources().values().size(), "source file") + ", has the key "
+                + project.parts().key().abbreviated() + " on "
+                + project.architecture().id() + "."));
+        findings.addAll(project.toolchain().examine(timeout));
+        return findings;
+    }
+}

@@ -1,0 +1,43 @@
+package org.compilebroker.client.prewarm;
+
+import java.io.IOException;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import org.compilebroker.client.prewarm.Notes.Expectation;
+import org.compilebroker.client.protocol.ArtifactSummary;
+import org.compilebroker.client.remote.RemoteBroker;
+import org.compilebroker.client.scheduler.NodeType;
+import org.compilebroker.key.Difference;
+import org.compilebroker.key.Key;
+import org.compilebroker.key.Section;
+
+/**
+ * Tells without a job which key a node type needs: from the notes, or from what an ordinary job has built there.
+ *
+ * @param artifacts those that may serve as evidence, newest first
+ */
+record Forecast(Notes notes, RemoteBroker broker, List<ArtifactSummary> artifacts) {
+    private static final int MAX_ARTIFACTS_ASKED_ABOUT = 10;
+
+    Optional<Expectation> of(NodeType type) throws IOException {
+        Optional<Expectation> noted = notes.about(type);
+        if (noted.isPresent()) {
+            return noted;
+        }
+        List<ArtifactSummary> builtThere = artifacts.stream()
+                .filter(artifact -> artifact.created().isAfter(Instant.now().minus(Workspace.MEMORY)))
+                .filter(artifact -> type.includes(artifact.provenance().host()))
+                .limit(MAX_ARTIFACTS_ASKED_ABOUT)
+                .toList();
+        for (ArtifactSummary artifact : builtThere) {
+            Optional<Section> architecture =
+                    broker.parts(artifact.key()).map(parts -> parts.get(Difference.ARCHITECTURE));
+            if (architecture.isPresent()
+                    && Key.of(architecture.get(), notes.inputs()).equals(artifact.key())) {
+                return Optional.of(new Expectation(artifact.provenance().host(), artifact.key()));
+            }
+        }
+        return Optional.empty();
+    }
+}
