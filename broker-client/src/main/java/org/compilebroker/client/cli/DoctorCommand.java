@@ -57,7 +57,6 @@ final class DoctorCommand implements Command {
 
     private List<Finding> ofRuntime(Arguments arguments, Invocation invocation, Optional<Duration> timeout) {
         boolean isGuessed = false;
-        List<Finding> found;
         try {
             isGuessed = Guess.isNeeded(invocation.recipe(arguments), arguments.operands());
             Project project = Guess.project(arguments, arguments.operands(), invocation);
@@ -65,12 +64,11 @@ final class DoctorCommand implements Command {
             if (isGuessed && project.obstacle().isPresent()) {
                 return List.of(withNoRecipe(project.obstacle().get() + "."));
             }
-            found = SetUpChecks.ofRuntime(project, timeout);
+            return SetUpChecks.ofRuntime(project, timeout);
         } catch (IOException e) {
             Finding problem = Finding.problem(e, "Correct the recipe, or load the modules that your jobs load.");
-            found = List.of(isGuessed && !(e instanceof RecipeException) ? withNoRecipe(problem.text()) : problem);
+            return List.of(isGuessed && !(e instanceof RecipeException) ? withNoRecipe(problem.text()) : problem);
         }
-        return found;
     }
 
     /** The guess may be wrong, so this is no more than a warning. */

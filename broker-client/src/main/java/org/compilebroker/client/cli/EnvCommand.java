@@ -5,7 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.compilebroker.client.fetch.Project;
+import org.compilebroker.client.node.LocalRoot;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.recipe.Recipe;
 import org.compilebroker.client.scheduler.Resources;
@@ -13,7 +13,7 @@ import org.compilebroker.client.scheduler.Share;
 import org.compilebroker.client.scheduler.SizeVariables;
 import picocli.CommandLine.Model.CommandSpec;
 
-/** Looks at nothing that differs between nodes, so its output is right on all of them. */
+/** Its output is right on every node of the job. */
 final class EnvCommand implements Command {
     @Override
     public void declare(CommandSpec spec) {
@@ -26,10 +26,18 @@ final class EnvCommand implements Command {
     @Override
     public int execute(Arguments arguments, Invocation invocation) throws IOException {
         Shell shell = Shell.named(arguments.text("--shell").orElse("sh"));
-        Project project = invocation.project(arguments);
-        Map<String, String> exports = new TreeMap<>(project.jobExports());
+        Recipe recipe = invocation.recipe(arguments);
+        Map<String, String> exports = new TreeMap<>();
+        if (arguments.has("--threads") && Guess.isNeeded(recipe, List.of())) {
+            invocation.log().say("there is no recipe, so only the task sizes are exported.");
+            exports.put(LocalRoot.VARIABLE, invocation.launcher().root().base().toString());
+        } else {
+            exports.putAll(invocation
+                    .project(recipe, invocation.runtimeOf(recipe, List.of()), List.of())
+                    .jobExports());
+        }
         if (arguments.has("--threads")) {
-            exports.putAll(sizeExports(project.recipe(), invocation));
+            exports.putAll(sizeExports(recipe, invocation));
         }
         List<String> lines = new ArrayList<>();
         exports.forEach((name, value) -> lines.add(shell.export(name, value)));

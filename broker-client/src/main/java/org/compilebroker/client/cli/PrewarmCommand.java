@@ -12,7 +12,9 @@ import org.compilebroker.client.prewarm.Report;
 import org.compilebroker.client.prewarm.Result;
 import org.compilebroker.client.prewarm.ShellWords;
 import org.compilebroker.client.prewarm.ThisNode;
+import org.compilebroker.client.protocol.ArtifactSummary;
 import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.remote.BrokerException;
 import org.compilebroker.client.scheduler.Order;
 import org.compilebroker.client.scheduler.Queue;
 import picocli.CommandLine.Model.CommandSpec;
@@ -42,20 +44,31 @@ final class PrewarmCommand implements Command {
         if (arguments.has("--here")) {
             return warmThisNode(project, timeout, arguments, invocation);
         }
-        // A short timeout is for the queue. It should not cut short a job that was left to itself.
-        Duration timeLimit = timeout.compareTo(DEFAULT_TIMEOUT) > 0 ? timeout : DEFAULT_TIMEOUT;
-        Order order = new Order(arguments.operands(), timeLimit, invocation.environment(), invocation.log());
+        Order order = new Order(arguments.operands(), timeout, invocation.environment(), invocation.log());
         Prewarm prewarm = new Prewarm(
                 project,
                 invocation.broker(),
                 queueFor(order, arguments, invocation),
                 order,
-                jobCommand(timeLimit, arguments, invocation));
-        prewarm.plan(arguments.has("--recheck"));
+                jobCommand(order.timeLimit(), arguments, invocation));
+        prewarm.plan(storedOn(invocation, arguments.has("--dry-run")), arguments.has("--recheck"));
         List<Result> results = arguments.has("--dry-run")
                 ? prewarm.rehearse()
                 : arguments.has("--no-wait") ? prewarm.submitAndLeave() : prewarm.submitAndWait(timeout);
         return report(results, arguments, invocation);
+    }
+
+    /** A dry run is of use before there is a broker. */
+    private static List<ArtifactSummary> storedOn(Invocation invocation, boolean isDryRun) throws BrokerException {
+        try {
+            return invocation.broker().list();
+        } catch (BrokerException e) {
+            if (!isDryRun) {
+                throw e;
+            }
+            invocation.log().say("warning: " + e.getMessage() + " Every type is taken to be cold.");
+            return List.of();
+        }
     }
 
     private static Project projectOf(Arguments arguments, Invocation invocation) throws IOException {

@@ -35,12 +35,11 @@ public final class SetUpChecks {
     public static List<Finding> ofRoot(LocalRoot root) throws IOException {
         Mount mount = Mount.holding(root.path()).orElse(UNKNOWN);
         long free = root.path().toFile().getUsableSpace();
-        String elsewhere = "et " + LocalRoot.VARIABLE + " to ";
         if (mount.isShared()) {
             return List.of(Finding.problem(
                     root.path() + " is on a shared filesystem (" + mount.kind()
                             + "), where nodes would overwrite each other's code.",
-                    "S" + elsewhere + "a node-local folder."));
+                    "Set " + LocalRoot.VARIABLE + " to a node-local folder."));
         }
         List<Finding> findings = new ArrayList<>();
         findings.add(Finding.ok(root.path() + " is local (" + mount.kind() + "), allows execution, and has "
@@ -50,7 +49,7 @@ public final class SetUpChecks {
         if (free < LITTLE_SPACE_BYTES && root.path().toFile().getTotalSpace() > 0) {
             findings.add(Finding.warning(
                     "it has only " + Units.formatBytes(free) + " of space, which a large cache would not fit in.",
-                    "Run 'broker-client clean', or s" + elsewhere + "a larger node-local folder."));
+                    "Run 'broker-client clean', or set " + LocalRoot.VARIABLE + " to a larger node-local folder."));
         }
         return findings;
     }

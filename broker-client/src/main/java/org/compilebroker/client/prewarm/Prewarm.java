@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,15 +55,18 @@ public final class Prewarm {
                 notes.inputs().digest());
     }
 
-    /** @param recheck whether every type gets a job, whatever is known of it */
-    public void plan(boolean recheck) throws IOException {
-        Map<Key, ArtifactSummary> stored = stored();
+    /**
+     * @param artifacts the broker's, newest first
+     * @param recheck whether every type gets a job, whatever is known of it
+     */
+    public void plan(List<ArtifactSummary> artifacts, boolean recheck) throws IOException {
+        Map<Key, ArtifactSummary> stored = byKey(artifacts);
         types.addAll(queue.nodeTypes());
         if (types.isEmpty()) {
             throw new IOException("the scheduler lists no node that a job with these arguments could run on.\n"
                     + "Check the constraint, the GPUs and the nodes that you ask for after '--'.");
         }
-        Forecast forecast = new Forecast(notes, broker, trustsOrdinaryJobs ? List.copyOf(stored.values()) : List.of());
+        Forecast forecast = new Forecast(notes, broker, trustsOrdinaryJobs ? artifacts : List.of());
         Map<Key, NodeType> builders = new HashMap<>();
         for (NodeType type : types) {
             Optional<Expectation> expected = recheck ? Optional.empty() : forecast.of(type);
@@ -110,7 +112,7 @@ public final class Prewarm {
             submitted = submit(jobs);
             states = jobs.await(timeout);
         }
-        Map<Key, ArtifactSummary> stored = submitted.isEmpty() ? Map.of() : stored();
+        Map<Key, ArtifactSummary> stored = submitted.isEmpty() ? Map.of() : byKey(broker.list());
         for (Submitted job : submitted) {
             JobState last = states.getOrDefault(job.id(), new JobState(JobState.Phase.WAITING, ""));
             results.put(job.type(), job.conclude(last, timeout, stored));
@@ -142,9 +144,9 @@ public final class Prewarm {
                 .toList();
     }
 
-    private Map<Key, ArtifactSummary> stored() throws IOException {
-        Map<Key, ArtifactSummary> stored = new LinkedHashMap<>();
-        broker.list().forEach(artifact -> stored.put(artifact.key(), artifact));
+    private static Map<Key, ArtifactSummary> byKey(List<ArtifactSummary> artifacts) {
+        Map<Key, ArtifactSummary> stored = new HashMap<>();
+        artifacts.forEach(artifact -> stored.put(artifact.key(), artifact));
         return stored;
     }
 }

@@ -12,19 +12,27 @@ import org.compilebroker.client.node.Subprocess;
  * What the user asks of a scheduler, and the means to ask it.
  *
  * @param arguments the user's own, for the submit command
- * @param timeLimit for each job, unless the arguments give one
+ * @param timeout how long the user waits in all
  */
-public record Order(List<String> arguments, Duration timeLimit, Environment environment, Log log) {
+public record Order(List<String> arguments, Duration timeout, Environment environment, Log log) {
     public static final String JOB_NAME = "broker-prewarm";
 
-    private static final Duration PATIENCE = Duration.ofMinutes(1);
+    private static final Duration LEAST_TIME_LIMIT = Duration.ofMinutes(30);
+    private static final long LEAST_PATIENCE_SECONDS = 15;
+    private static final long MOST_PATIENCE_SECONDS = 60;
+
+    /** For each job, unless the arguments give one. A short timeout must not cut short a job that is left to itself. */
+    public Duration timeLimit() {
+        return timeout.compareTo(LEAST_TIME_LIMIT) > 0 ? timeout : LEAST_TIME_LIMIT;
+    }
 
     /** Runs one of the scheduler's commands. One that hangs is killed. */
     public Subprocess.Ending run(List<String> command, Path folder) throws IOException {
         ProcessBuilder process = environment.process(command, folder);
         // With these a user changes what Slurm's reports show.
         process.environment().keySet().removeIf(name -> name.matches("(SINFO|SQUEUE|SCANCEL)_.*"));
-        return Subprocess.query(process, PATIENCE);
+        long patience = Math.max(LEAST_PATIENCE_SECONDS, Math.min(MOST_PATIENCE_SECONDS, timeout.toSeconds()));
+        return Subprocess.query(process, Duration.ofSeconds(patience));
     }
 
     public String outputOf(List<String> command) throws IOException {

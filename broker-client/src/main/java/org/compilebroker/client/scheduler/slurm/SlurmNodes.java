@@ -31,7 +31,8 @@ record SlurmNodes(List<Sinfo> lines, SlurmRequest request) {
                     .orElseThrow();
             List<String> selection = new ArrayList<>(List.of("--time=" + Math.max(1, limit.toMinutes())));
             if (!request.partitions().isEmpty() || !group.get(0).isDefault()) {
-                selection.add("--partition=" + distinct(group.stream().map(Sinfo::partition)));
+                selection.add("--partition="
+                        + distinct(group.stream().filter(Sinfo::partitionIsUp).map(Sinfo::partition)));
             }
             String others = allBut(Set.copyOf(nodes), chosen);
             if (!others.isEmpty()) {
