@@ -63,7 +63,7 @@ final class CondorPool implements AutoCloseable {
         run(folder, "condor_wait", "sweep.log").succeeded();
     }
 
-    private Finished run(Project folder, String... command) throws IOException {
+    Finished run(Project folder, String... command) throws IOException {
         Stream<String> script = Stream.of(SCRIPT, "run", root.folder().toString());
         return outside.runProgram(
                 folder, Stream.concat(script, Stream.of(command)).toArray(String[]::new));

@@ -15,6 +15,8 @@ final class Outside {
     private static final String PYTHON = "COMPILE_BROKER_TEST_PYTHON";
     private static final String OLD_PYTHON = "COMPILE_BROKER_TEST_OLD_PYTHON";
     private static final String CONDOR = "COMPILE_BROKER_TEST_CONDOR";
+    private static final String DASK_PYTHON = "COMPILE_BROKER_TEST_DASK_PYTHON";
+    private static final String MPICH = "COMPILE_BROKER_TEST_MPICH";
 
     private Outside() {}
 
@@ -55,6 +57,16 @@ final class Outside {
     /** A Python that has the oldest Numba that is supported. */
     static Path oldPython() throws IOException {
         return withNumba(variable(OLD_PYTHON), OLD_PYTHON);
+    }
+
+    /** A Python that has Numba, TBB and dask-jobqueue. */
+    static Path daskPython() throws IOException {
+        return withNumba(variable(DASK_PYTHON), DASK_PYTHON);
+    }
+
+    /** The prefix of an MPICH that speaks Slurm's PMI2. */
+    static Path mpich() {
+        return program(variable(MPICH) + "/bin/mpicc").getParent().getParent();
     }
 
     /** The prefix of an unpacked HTCondor. */

@@ -74,10 +74,14 @@ final class SlurmCluster implements AutoCloseable {
         }
 
         Finished run(Project folder, String... command) throws IOException {
+            return start(folder, command).finish();
+        }
+
+        Running start(Project folder, String... command) throws IOException {
             List<String> line =
                     new ArrayList<>(List.of(SCRIPT, "run", root.folder().toString(), user + "@login"));
             line.addAll(List.of(command));
-            return outside.runProgram(folder, line.toArray(String[]::new));
+            return outside.startProgram(folder, line.toArray(String[]::new));
         }
 
         /** Returns the job's id. */
