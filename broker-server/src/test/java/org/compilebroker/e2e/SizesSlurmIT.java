@@ -86,6 +86,15 @@ class SizesSlurmIT {
     }
 
     @Test
+    void aBareSrunGetsItsMemoryAlthoughNoVariableTellsIt() throws IOException {
+        Finished step = login.run(project, "srun", "-N1", "-n2", "-c3", "broker-client", "run", "--", "./show", "run");
+
+        assertThat(step.succeeded().out().lines().map(Task::parse))
+                .extracting(Task::share)
+                .containsExactly(3, 3);
+    }
+
+    @Test
     void aNodeWith192RanksStartsOneJvm() throws IOException {
         project.writeScript("java", """
                 #!/bin/sh

@@ -18,6 +18,12 @@ public record Limits(
         return under(Path.of("/"));
     }
 
+    /** This process's {@code ulimit -m}. Linux does not enforce it, so it only tells what a scheduler meant. */
+    public static OptionalLong residentSetBytes() {
+        String softAndHard = KernelFiles.field(Path.of("/proc/self/limits"), "Max resident set");
+        return KernelFiles.number(softAndHard.split(" ", 2)[0]);
+    }
+
     /** @param root holds {@code proc} and {@code sys} */
     static Limits under(Path root) {
         int online = countCpus(KernelFiles.text(root.resolve("sys/devices/system/cpu/online")));

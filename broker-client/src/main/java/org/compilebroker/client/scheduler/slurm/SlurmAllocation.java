@@ -11,6 +11,7 @@ import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.scheduler.Allocation;
 import org.compilebroker.client.scheduler.Allocation.Part;
 import org.compilebroker.client.scheduler.Counts;
+import org.compilebroker.probe.Limits;
 
 /** Reads the allocation from a batch script's or a task's variables. */
 record SlurmAllocation(Environment environment) {
@@ -30,7 +31,8 @@ record SlurmAllocation(Environment environment) {
         int jobCpus = cpus.isEmpty() ? onNode.orElse(perTask.orElse(1) * tasks) : cpus.get(placeInJob(cpus));
         // A step may have only some of the job's CPUs, and srun may put more tasks on a node than -c leaves room for.
         int stepCpus = onNode.orElse(jobCpus);
-        Part here = part(Math.max(jobCpus, stepCpus), tasks, Math.min(perTask.orElse(stepCpus), stepCpus / tasks));
+        int cpusHere = Math.max(jobCpus, stepCpus);
+        Part here = part(cpusHere, tasks, Math.min(perTask.orElse(stepCpus), stepCpus / tasks), cpusHere);
 
         List<Integer> nodeCpus = cpus.isEmpty() ? Collections.nCopies(nodeCount(), here.cpus()) : cpus;
         List<Integer> planned = plannedTasks(nodeCpus.size());
@@ -38,7 +40,7 @@ record SlurmAllocation(Environment environment) {
         for (int i = 0; i < nodeCpus.size(); i++) {
             // In a step on only some of the nodes, the two lists are not in line.
             int nodeTasks = planned.size() == nodeCpus.size() ? planned.get(i) : most(planned);
-            nodes.add(part(nodeCpus.get(i), nodeTasks, perTask.orElse(nodeCpus.get(i))));
+            nodes.add(part(nodeCpus.get(i), nodeTasks, perTask.orElse(nodeCpus.get(i)), cpusHere));
         }
         return Optional.of(new Allocation(here, nodes, exports(perTask)));
     }
@@ -101,12 +103,17 @@ record SlurmAllocation(Environment environment) {
         return place >= 0 && place < cpus.size() ? place : cpus.indexOf(fewest);
     }
 
-    private Part part(int cpus, int tasks, int cpusPerTask) {
+    private Part part(int cpus, int tasks, int cpusPerTask, int cpusHere) {
         OptionalLong memory = Counts.bytesOf(Counts.in(environment, "SLURM_MEM_PER_NODE"));
         OptionalLong perCpu = Counts.bytesOf(Counts.in(environment, "SLURM_MEM_PER_CPU"));
         // A step that asks for one kind inherits the job's other kind too.
         if (perCpu.isPresent()) {
             memory = OptionalLong.of(Math.min(memory.orElse(Long.MAX_VALUE), perCpu.getAsLong() * cpus));
+        }
+        if (memory.isEmpty()) {
+            // A bare srun sets neither, but it does limit the resident set to the job's memory on this node.
+            OptionalLong resident = Limits.residentSetBytes();
+            memory = resident.isEmpty() ? resident : OptionalLong.of(resident.getAsLong() * cpus / cpusHere);
         }
         return new Part(cpus, tasks, Math.max(1, cpusPerTask), memory);
     }
