@@ -25,6 +25,7 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <playwright.version>1.64.0</playwright.version>
     <!-- Checks that fight this code's conventions: sentences as Javadoc, records over byte arrays, plain splits. -->
     <errorprone.checks>-Xep:StringSplitter:OFF -Xep:ArrayRecordComponent:OFF -Xep:MissingSummary:OFF</errorprone.checks>
   </properties>
@@ -101,6 +102,21 @@
         <groupId>ch.qos.logback</groupId>
         <artifactId>logback-classic</artifactId>
         <version>1.6.8</version>
+      </dependency>
+      <dependency>
+        <groupId>io.micrometer</groupId>
+        <artifactId>micrometer-registry-prometheus</artifactId>
+        <version>1.18.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.webjars.npm</groupId>
+        <artifactId>uplot</artifactId>
+        <version>1.6.30</version>
+      </dependency>
+      <dependency>
+        <groupId>com.microsoft.playwright</groupId>
+        <artifactId>playwright</artifactId>
+        <version>${playwright.version}</version>
       </dependency>
       <dependency>
         <groupId>com.tngtech.archunit</groupId>

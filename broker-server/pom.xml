@@ -46,6 +46,26 @@
       <artifactId>logback-classic</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.webjars.npm</groupId>
+      <artifactId>uplot</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.microsoft.playwright</groupId>
+      <artifactId>playwright</artifactId>
+      <scope>test</scope>
+      <exclusions>
+        <!-- 200 MB of Node.js, which Failsafe fetches below, so that a mere build does not. -->
+        <exclusion>
+          <groupId>com.microsoft.playwright</groupId>
+          <artifactId>driver-bundle</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>
       <scope>test</scope>
@@ -99,6 +119,13 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <additionalClasspathDependencies>
+            <additionalClasspathDependency>
+              <groupId>com.microsoft.playwright</groupId>
+              <artifactId>driver-bundle</artifactId>
+              <version>${playwright.version}</version>
+            </additionalClasspathDependency>
+          </additionalClasspathDependencies>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>

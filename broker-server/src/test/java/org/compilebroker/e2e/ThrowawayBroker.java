@@ -26,6 +26,11 @@ final class ThrowawayBroker implements AutoCloseable {
         installation.kill();
     }
 
+    /** For its other commands. */
+    Installation installation() {
+        return installation;
+    }
+
     Path connectionFile() {
         return installation.connectionFile;
     }

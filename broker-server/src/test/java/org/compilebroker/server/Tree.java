@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
@@ -46,6 +47,22 @@ public record Tree(Manifest manifest, List<Chunk> contents) {
         byte[] content = new byte[bytes];
         new SplittableRandom(seed).nextBytes(content);
         return Chunk.compress(content);
+    }
+
+    /** One file, made of chunks that each inflate to {@code contentBytes}. */
+    public static Tree ofChunks(int contentBytes, List<Chunk> chunks) {
+        Entry file = new Entry.File("code", 0644, Instant.EPOCH, 0, (long) contentBytes * chunks.size());
+        List<ChunkRef> refs = chunks.stream()
+                .map(chunk -> new ChunkRef(chunk.id(), contentBytes, chunk.stored().length))
+                .toList();
+        return new Tree(new Manifest(List.of(file), refs), chunks);
+    }
+
+    /** One chunk of noise for each seed. */
+    public static Tree ofNoise(int chunkBytes, long... seeds) {
+        return ofChunks(
+                chunkBytes,
+                Arrays.stream(seeds).mapToObj(seed -> noise(seed, chunkBytes)).toList());
     }
 
     public static Key key(String name) {

@@ -10,8 +10,10 @@ import java.io.InputStream;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import javax.net.ssl.SSLSocket;
 import org.compilebroker.client.artifact.Chunk;
+import org.compilebroker.client.artifact.ChunkRef;
 import org.compilebroker.client.artifact.Manifest;
 import org.compilebroker.client.protocol.ArtifactRef;
 import org.compilebroker.client.protocol.Claim;
@@ -22,6 +24,7 @@ import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.protocol.Lease;
 import org.compilebroker.client.protocol.Offer;
 import org.compilebroker.client.protocol.Problem;
+import org.compilebroker.client.protocol.Purpose;
 import org.compilebroker.client.protocol.Routes;
 import org.compilebroker.key.Digest;
 import org.compilebroker.key.Key;
@@ -127,6 +130,22 @@ public final class WireClient implements AutoCloseable {
                 post(key, Routes.Action.CLAIM, request(node, Duration.ZERO).toJson())
                         .ok()
                         .json());
+    }
+
+    /** As a job that needs the artifact claims it, which counts as a hit or a miss. */
+    public Claim fetch(Key key, String node) throws IOException {
+        Purpose purpose = new Purpose("nbody", "numba", "haswell-0");
+        ClaimRequest request =
+                new ClaimRequest(new Claimant(node, node, "7", ""), Offer.BUILD, Duration.ZERO, Optional.of(purpose));
+        return Claim.fromJson(
+                post(key, Routes.Action.CLAIM, request.toJson()).ok().json());
+    }
+
+    /** Fails unless the manifest and every chunk that it names arrive intact. */
+    public void restore(ArtifactRef artifact) throws IOException {
+        for (ChunkRef chunk : manifest(artifact).chunks()) {
+            Chunk.verified(chunk.id(), download(chunk.id()).ok().body());
+        }
     }
 
     /** Sends a patient claim, whose answer {@link #receive} reads. */

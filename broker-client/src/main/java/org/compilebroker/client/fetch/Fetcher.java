@@ -15,6 +15,7 @@ import org.compilebroker.client.node.Room;
 import org.compilebroker.client.protocol.ArtifactRef;
 import org.compilebroker.client.protocol.Claim;
 import org.compilebroker.client.protocol.Offer;
+import org.compilebroker.client.protocol.Purpose;
 import org.compilebroker.client.protocol.Units;
 import org.compilebroker.client.remote.BrokerException;
 import org.compilebroker.client.remote.HeldLease;
@@ -49,6 +50,15 @@ final class Fetcher {
         this.claims = new Claims(broker, key, log);
         this.uploader = new Uploader(broker, subject, log);
         this.onDemand = subject.grows();
+        // Staging saves no compile, so it counts as neither a hit nor a miss.
+        if (subject instanceof Project project) {
+            broker.describe(
+                    key,
+                    new Purpose(
+                            project.name(),
+                            project.kind(),
+                            project.architecture().id()));
+        }
     }
 
     CacheFolder folder() {

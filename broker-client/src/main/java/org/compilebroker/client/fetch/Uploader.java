@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.atomic.LongAdder;
 import org.compilebroker.client.artifact.Entry;
 import org.compilebroker.client.artifact.Manifest;
 import org.compilebroker.client.artifact.Packer;
@@ -60,6 +61,13 @@ record Uploader(RemoteBroker broker, Subject subject, Log log) {
     }
 
     private Digest upload(Path tree, List<Entry> entries) throws IOException {
+        long contentBytes =
+                Manifest.filesOf(entries).stream().mapToLong(Entry.File::size).sum();
+        broker.checkRoom(contentBytes, () -> {
+            LongAdder storedBytes = new LongAdder();
+            Packer.pack(tree, entries, chunk -> storedBytes.add(chunk.stored().length));
+            return storedBytes.sum();
+        });
         Meter meter = new Meter(log, "uploading");
         return Packer.pack(tree, entries, chunk -> {
                     broker.putChunk(chunk);

@@ -5,9 +5,9 @@ import java.util.Optional;
 
 /**
  * @param patience how long the broker may park this request while another holds the lease
- * @param subject present if the claimant needs the artifact, which makes the answer count as a hit or a miss
+ * @param purpose present if the claimant needs the artifact, which makes the answer count as a hit or a miss
  */
-public record ClaimRequest(Claimant claimant, Offer offer, Duration patience, Optional<Subject> subject) {
+public record ClaimRequest(Claimant claimant, Offer offer, Duration patience, Optional<Purpose> purpose) {
     public ClaimRequest(Claimant claimant, Offer offer, Duration patience) {
         this(claimant, offer, patience, Optional.empty());
     }
@@ -17,7 +17,7 @@ public record ClaimRequest(Claimant claimant, Offer offer, Duration patience, Op
                 Claimant.fromJson(json.object("claimant")),
                 json.choice("offer", Offer.values()),
                 json.millis("patienceMillis"),
-                json.has("subject") ? Optional.of(Subject.fromJson(json.object("subject"))) : Optional.empty());
+                json.has("purpose") ? Optional.of(Purpose.fromJson(json.object("purpose"))) : Optional.empty());
     }
 
     public JsonObject toJson() {
@@ -25,6 +25,6 @@ public record ClaimRequest(Claimant claimant, Offer offer, Duration patience, Op
                 .put("claimant", claimant.toJson())
                 .put("offer", offer)
                 .put("patienceMillis", patience.toMillis());
-        return subject.isPresent() ? json.put("subject", subject.get().toJson()) : json;
+        return purpose.isPresent() ? json.put("purpose", purpose.get().toJson()) : json;
     }
 }

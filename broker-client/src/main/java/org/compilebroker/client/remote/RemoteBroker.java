@@ -23,9 +23,9 @@ import org.compilebroker.client.protocol.Lease;
 import org.compilebroker.client.protocol.MalformedMessageException;
 import org.compilebroker.client.protocol.Offer;
 import org.compilebroker.client.protocol.Problem;
+import org.compilebroker.client.protocol.Purpose;
 import org.compilebroker.client.protocol.Routes;
 import org.compilebroker.client.protocol.Routes.Action;
-import org.compilebroker.client.protocol.Subject;
 import org.compilebroker.client.protocol.Units;
 import org.compilebroker.client.remote.HttpConnection.Response;
 import org.compilebroker.key.Digest;
@@ -48,7 +48,7 @@ public final class RemoteBroker implements AutoCloseable {
 
     private final Transport transport;
     private final Claimant claimant;
-    private final Map<Key, Subject> subjects = new ConcurrentHashMap<>();
+    private final Map<Key, Purpose> purposes = new ConcurrentHashMap<>();
 
     /** @param connectionFiles in order of preference */
     public RemoteBroker(List<Path> connectionFiles, Claimant claimant) {
@@ -61,12 +61,12 @@ public final class RemoteBroker implements AutoCloseable {
     }
 
     /** Has later claims of this key say what it is needed for. Only such claims count as hits and misses. */
-    public void describe(Key key, Subject subject) {
-        subjects.put(key, subject);
+    public void describe(Key key, Purpose purpose) {
+        purposes.put(key, purpose);
     }
 
     private JsonObject request(Key key, Offer offer, Duration patience) {
-        return new ClaimRequest(claimant, offer, patience, Optional.ofNullable(subjects.get(key))).toJson();
+        return new ClaimRequest(claimant, offer, patience, Optional.ofNullable(purposes.get(key))).toJson();
     }
 
     /** Asks once, without waiting for a holder. */

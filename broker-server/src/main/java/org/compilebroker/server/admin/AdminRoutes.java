@@ -1,65 +1,122 @@
 package org.compilebroker.server.admin;
 
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executor;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.protocol.Problem;
 import org.compilebroker.server.auth.Token;
-import org.compilebroker.server.broker.Broker;
+import org.compilebroker.server.broker.Workers;
 import org.compilebroker.server.http.Reply;
 import org.compilebroker.server.http.RequestHead;
 import org.compilebroker.server.http.Route;
 import org.compilebroker.server.http.Router;
-import org.compilebroker.server.lease.LeaseStatus;
-import org.compilebroker.server.store.Artifact;
-import org.compilebroker.server.store.ArtifactId;
+import org.jspecify.annotations.Nullable;
 
-/** {@code /healthz} for anyone, and {@code /api/v1} for the bearer of the admin's token. */
+/** The dashboard's files and {@code /healthz} for anyone, and all else for the bearer of the admin's token. */
 public final class AdminRoutes implements Router {
-    public static final String STATUS = "/api/v1/status";
+    public static final String API = "/api/v1";
 
     private static final String HEALTH = "/healthz";
+    private static final String METRICS = "/metrics";
+    private static final int MAX_BODY_BYTES = 16 << 10;
+    private static final Map<String, String> HEADERS =
+            Map.of("Cache-Control", "no-store", "X-Content-Type-Options", "nosniff", "Referrer-Policy", "no-referrer");
 
-    private final Broker broker;
+    private interface Work {
+        Reply on(byte[] body) throws Refusal, IOException;
+    }
+
+    private final Subsystems all;
     private final Token adminToken;
+    private final Executor executor;
+    private final List<Endpoint> endpoints = new ArrayList<>();
+    private @Nullable Metrics metrics;
 
-    public AdminRoutes(Broker broker, Token adminToken) {
-        this.broker = broker;
+    /** @param executor threads that may block, and that no client's request needs */
+    public AdminRoutes(Subsystems all, Token adminToken, Executor executor) {
+        this.all = all;
         this.adminToken = adminToken;
+        this.executor = executor;
+        endpoints.addAll(new ActivityApi(all, all.clock().instant()).endpoints());
+        endpoints.addAll(new ArtifactsApi(all.broker(), all.recency(), all.journal()).endpoints());
+        endpoints.addAll(new Warmth(all.broker(), all.recency()).endpoints());
+        endpoints.addAll(new UsersApi(all.store(), all.quotas(), all.tokens(), all.journal()).endpoints());
+        endpoints.add(new Endpoint("GET", "/openapi.json", call -> Pages.openApi()));
+    }
+
+    List<Endpoint> endpoints() {
+        return endpoints;
     }
 
     @Override
     public Route route(RequestHead head) {
-        boolean reads = head.method().equals("GET");
-        if (reads && head.path().equals(HEALTH)) {
-            return Route.answering(() -> Reply.of(new JsonObject().put("healthy", true)));
+        String method = head.method().equals("HEAD") ? "GET" : head.method();
+        String path = head.path();
+        if (path.equals(HEALTH)) {
+            return ifGet(method, Route.answering(() -> Reply.of(new JsonObject().put("healthy", true))));
+        }
+        if (Pages.couldBeDashboards(path)) {
+            return ifGet(method, doing(body -> Pages.dashboard(path).orElseThrow(() -> Refusal.notFound("such file"))));
+        }
+        if (!path.equals(METRICS) && !path.startsWith(API + "/")) {
+            return Route.unknown();
         }
         if (head.bearer().filter(adminToken::matches).isEmpty()) {
             return Route.refused(
                     Problem.Code.UNAUTHORIZED, "this needs the adminToken of `broker-server status --json`");
         }
-        return reads && head.path().equals(STATUS) ? Route.answering(() -> Reply.of(status())) : Route.unknown();
+        return path.equals(METRICS)
+                ? ifGet(method, doing(body -> metrics().scrape()))
+                : apiRoute(method, path.substring(API.length()), head.query());
     }
 
-    private JsonObject status() {
-        List<Artifact.Size> sizes = broker.artifacts().map(Artifact::size).toList();
-        return new JsonObject()
-                .put("artifacts", sizes.size())
-                .put(
-                        "contentBytes",
-                        sizes.stream().mapToLong(Artifact.Size::contentBytes).sum())
-                .put(
-                        "storedBytes",
-                        sizes.stream().mapToLong(Artifact.Size::storedBytes).sum())
-                .put("leases", broker.leases().stream().map(AdminRoutes::toJson).toList());
+    private Route apiRoute(String method, String path, String query) {
+        List<String> allowed = new ArrayList<>();
+        for (Endpoint endpoint : endpoints) {
+            Optional<Map<String, String>> variables = endpoint.match(path);
+            if (variables.isPresent() && endpoint.method().equals(method)) {
+                return doing(body -> Reply.of(endpoint.handler().handle(new Call(variables.get(), query, body)))
+                        .withStatus(endpoint.status()));
+            }
+            variables.ifPresent(unused -> allowed.add(endpoint.method()));
+        }
+        return allowed.isEmpty() ? Route.unknown() : allowingOnly(String.join(", ", allowed));
     }
 
-    private static JsonObject toJson(LeaseStatus<ArtifactId> lease) {
-        return new JsonObject()
-                .put("namespace", lease.key().namespace().name())
-                .put("key", lease.key().key().toString())
-                .put("host", lease.holder().host())
-                .put("job", lease.holder().job())
-                .put("heldForMillis", lease.heldFor().toMillis())
-                .put("waiters", lease.waiters());
+    private Route ifGet(String method, Route route) {
+        return method.equals("GET") ? route : allowingOnly("GET");
+    }
+
+    private Route allowingOnly(String methods) {
+        return doing(body -> Reply.of(Problem.Code.METHOD_NOT_ALLOWED, "this route takes only " + methods)
+                .withHeaders(Map.of("Allow", methods)));
+    }
+
+    private Route doing(Work work) {
+        return new Route.Accepted(
+                Route.Traffic.MESSAGES,
+                MAX_BODY_BYTES,
+                (body, exchange) ->
+                        Workers.run(executor, () -> replyTo(work, body).withHeaders(HEADERS)));
+    }
+
+    private static Reply replyTo(Work work, byte[] body) throws IOException {
+        try {
+            return work.on(body);
+        } catch (Refusal refusal) {
+            return refusal.toReply();
+        }
+    }
+
+    /** Made at the first scrape, so that a broker which nobody scrapes never loads the library. */
+    private synchronized Metrics metrics() {
+        if (metrics == null) {
+            metrics = new Metrics(all);
+        }
+        return metrics;
     }
 }

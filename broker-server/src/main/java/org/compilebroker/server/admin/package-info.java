@@ -1,2 +1,2 @@
-/** The admin listener's routes: what the broker is doing, for the person who runs it. */
+/** What the broker does and has done, for the person who runs it: the REST API, the dashboard and the metrics. */
 package org.compilebroker.server.admin;

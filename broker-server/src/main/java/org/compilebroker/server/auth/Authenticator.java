@@ -1,21 +1,36 @@
 package org.compilebroker.server.auth;
 
-import java.util.Map;
+import static java.util.concurrent.CompletableFuture.completedFuture;
+
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.compilebroker.server.store.Namespace;
 
-/** Tells which namespace a token opens. */
+/** Tells what a token opens, from memory: the owner's, an issued one, or one that a login gave. */
 public final class Authenticator {
-    private final Map<Namespace, Token> tokens;
+    private final Token ownerToken;
+    private final Tokens tokens;
+    private final Optional<Logins> logins;
 
-    public Authenticator(Map<Namespace, Token> tokens) {
-        this.tokens = Map.copyOf(tokens);
+    public Authenticator(Token ownerToken, Tokens tokens, Optional<Logins> logins) {
+        this.ownerToken = ownerToken;
+        this.tokens = tokens;
+        this.logins = logins;
     }
 
-    public Optional<Namespace> namespaceOf(Token presented) {
-        return tokens.entrySet().stream()
-                .filter(entry -> entry.getValue().matches(presented))
-                .map(Map.Entry::getKey)
-                .findAny();
+    public Optional<Access> accessOf(Token presented) {
+        if (ownerToken.matches(presented)) {
+            return Optional.of(new Access(Namespace.OWNER, false));
+        }
+        return tokens.accessOf(presented).or(() -> logins.flatMap(munge -> munge.accessOf(presented)));
+    }
+
+    public CompletableFuture<Logins.Outcome> login(String mungeCredential) {
+        return logins.map(munge -> munge.login(mungeCredential))
+                .orElseGet(() -> completedFuture(Logins.unauthorized("it was started without --munge")));
+    }
+
+    public void onRevocation(Runnable action) {
+        tokens.onRevocation(action);
     }
 }

@@ -28,6 +28,11 @@ public final class Token {
         return MessageDigest.isEqual(hash, other.hash);
     }
 
+    /** All that is stored of an issued token. A secret of 256 random bits needs neither salt nor stretching. */
+    Digest hash() {
+        return Digest.fromBytes(hash);
+    }
+
     public String reveal() {
         return secret;
     }

@@ -4,13 +4,16 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.util.HashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.compilebroker.client.artifact.Chunk;
 import org.compilebroker.client.artifact.DamagedArtifactException;
+import org.compilebroker.client.protocol.ArtifactRef;
 import org.compilebroker.client.protocol.BuildFailure;
 import org.compilebroker.client.protocol.Claim;
 import org.compilebroker.client.protocol.ClaimRequest;
@@ -28,7 +31,6 @@ import org.compilebroker.server.store.ArtifactId;
 import org.compilebroker.server.store.Namespace;
 import org.compilebroker.server.store.Store;
 import org.compilebroker.server.store.StoreException;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,24 +46,55 @@ public final class Broker {
 
     private final Store store;
     private final Workers workers;
+    private final LeaseTerms terms;
     private final Leases<ArtifactId> leases;
     private final Inspector inspector;
     private final Publisher publisher;
     private final Turns turns = new Turns();
-    private final Map<ArtifactId, CompletableFuture<Void>> checks = new HashMap<>();
+    private final Fetches fetches = new Fetches();
+    private final List<Observer> observers = new CopyOnWriteArrayList<>();
+    private final Map<ArtifactId, CompletableFuture<Boolean>> checks = new HashMap<>();
 
     public Broker(Store store, LeaseTerms terms, MonotonicClock clock, Workers workers) {
         this.store = store;
         this.workers = workers;
-        leases = new Leases<>(terms, clock, store.epoch(), id -> store.find(id).map(Artifact::ref));
+        this.terms = terms;
+        leases = new Leases<>(terms, clock, store.epoch(), this::offered);
         inspector = new Inspector(store);
         publisher = new Publisher(store, inspector);
+    }
+
+    private Optional<ArtifactRef> offered(ArtifactId id) {
+        return fetches.isBeingEvicted(id) ? Optional.empty() : store.find(id).map(Artifact::ref);
+    }
+
+    public void observe(Observer observer) {
+        observers.add(observer);
+    }
+
+    void tell(Consumer<Observer> news) {
+        observers.forEach(news);
+    }
+
+    Workers workers() {
+        return workers;
+    }
+
+    LeaseTerms terms() {
+        return terms;
+    }
+
+    /** Keeps the key's artifact from eviction until the result is run, once. It must precede the claim. */
+    public Runnable beginFetch(ArtifactId id) {
+        fetches.begin(id);
+        return () -> fetches.end(id);
     }
 
     /** Cancelling the answer withdraws the claim. */
     public CompletableFuture<Claim> claim(ArtifactId id, ClaimRequest request) {
         CompletableFuture<Claim> answer = leases.claim(id, request);
         var unused = answer.thenAccept(claim -> {
+            tell(observer -> observer.answered(id, request, claim));
             if (claim instanceof Claim.Granted granted) {
                 Claimant holder = request.claimant();
                 LOG.info(
@@ -85,8 +118,10 @@ public final class Broker {
     }
 
     public boolean fail(ArtifactId id, BuildFailure failure) {
+        Optional<LeaseStatus<ArtifactId>> before = leases.statusOf(id);
         boolean valid = leases.fail(id, failure);
         if (valid) {
+            before.ifPresent(lease -> tell(observer -> observer.failed(lease, failure.logTail())));
             LOG.info(
                     "{} failed to build under lease {}: {}",
                     id,
@@ -94,6 +129,11 @@ public final class Broker {
                     Printable.escape(failure.logTail()));
         }
         return valid;
+    }
+
+    /** False if the key has no lease, or its commit is being written. */
+    public boolean revoke(ArtifactId id) {
+        return leases.revoke(id);
     }
 
     /** To be called several times a second: it is what passes an expired lease on. */
@@ -111,7 +151,11 @@ public final class Broker {
                 return new Publication.Refused(LEASE_LOST);
             }
             try {
-                return publisher.create(id, commit);
+                Publication publication = publisher.create(id, commit);
+                if (publication instanceof Publication.Accepted) {
+                    store.find(id).ifPresent(artifact -> tell(observer -> observer.committed(artifact)));
+                }
+                return publication;
             } finally {
                 leases.endCommit(id, commit.fencingToken());
             }
@@ -131,17 +175,17 @@ public final class Broker {
                     return publisher.extend(artifact.get(), manifest);
                 }
             } catch (DamagedArtifactException e) {
-                drop(id, e);
+                drop(artifact.get(), e);
             }
             return Publication.refused(Problem.Code.NOT_FOUND, "there is no artifact to extend under this key");
         });
     }
 
-    /** Drops the artifact if it is damaged. Damage makes every node ask at once, so they share one check. */
-    public CompletableFuture<Void> check(ArtifactId id) {
+    /** True if the artifact was dropped as damaged. Damage makes every node ask at once, so they share one check. */
+    public CompletableFuture<Boolean> check(ArtifactId id) {
         if (store.find(id).isEmpty()) {
             // Taking a turn for nothing could hold the rebuild's commit behind another artifact's check.
-            return completedFuture(null);
+            return completedFuture(false);
         }
         synchronized (checks) {
             checks.values().removeIf(CompletableFuture::isDone);
@@ -150,45 +194,65 @@ public final class Broker {
         }
     }
 
-    private @Nullable Void dropIfDamaged(ArtifactId id) throws StoreException {
+    private boolean dropIfDamaged(ArtifactId id) throws StoreException {
         Optional<Artifact> artifact = store.find(id);
         try {
             if (artifact.isPresent()) {
                 inspector.verify(artifact.get());
             }
+            return false;
         } catch (DamagedArtifactException e) {
-            drop(id, e);
+            drop(artifact.get(), e);
+            return true;
         }
-        return null;
     }
 
-    private void drop(ArtifactId id, DamagedArtifactException damage) throws StoreException {
-        LOG.warn(
-                "{} is damaged, and will be built again: {}",
-                id,
-                Printable.escape(String.valueOf(damage.getMessage())));
-        store.remove(id);
+    private void drop(Artifact artifact, DamagedArtifactException damage) throws StoreException {
+        LOG.warn("{} cannot be restored: {}", artifact.id(), Printable.escape(String.valueOf(damage.getMessage())));
+        lose(artifact, Observer.Loss.DAMAGED);
     }
 
-    /** False if there is no such artifact. */
+    private void lose(Artifact artifact, Observer.Loss loss) throws StoreException {
+        store.remove(artifact.id());
+        LOG.info("{} is gone: {}", artifact.id(), loss.name().toLowerCase(Locale.ROOT));
+        tell(observer -> observer.lost(artifact, loss));
+    }
+
+    /** False if there is no such artifact. A pin does not prevent it. */
     public CompletableFuture<Boolean> remove(ArtifactId id) {
         return turns.take(id, workers.changes(), () -> {
-            boolean removed = store.remove(id);
-            if (removed) {
-                LOG.info("{} is removed", id);
+            Optional<Artifact> artifact = store.find(id);
+            if (artifact.isPresent()) {
+                lose(artifact.get(), Observer.Loss.REMOVED);
             }
-            return removed;
+            return artifact.isPresent();
         });
     }
 
-    /** False, with nothing stored, if the bytes do not have this SHA-256. */
-    public CompletableFuture<Boolean> putChunk(Namespace namespace, Digest id, byte[] stored) {
-        return Workers.run(workers.transfers(), () -> {
-            boolean genuine = Digest.of(stored).equals(id);
-            if (genuine) {
-                store.putChunk(namespace, new Chunk(id, stored));
+    /** False if it is gone already, pinned, or being fetched. */
+    CompletableFuture<Boolean> evict(ArtifactId id) {
+        return turns.take(id, workers.changes(), () -> {
+            Optional<Artifact> artifact = store.find(id).filter(found -> !found.pinned());
+            if (artifact.isEmpty() || !fetches.beginEviction(id)) {
+                return false;
             }
-            return genuine;
+            try {
+                lose(artifact.get(), Observer.Loss.EVICTED);
+                return true;
+            } finally {
+                fetches.endEviction(id);
+            }
+        });
+    }
+
+    /** Gives the artifact as it is afterwards, if there is one. */
+    public CompletableFuture<Optional<Artifact>> pin(ArtifactId id, boolean pinned) {
+        return turns.take(id, workers.changes(), () -> {
+            Optional<Artifact> changed = store.find(id).map(artifact -> artifact.withPinned(pinned));
+            if (changed.isPresent()) {
+                store.update(changed.get(), List.of());
+            }
+            return changed;
         });
     }
 
@@ -202,6 +266,10 @@ public final class Broker {
 
     public CompletableFuture<Optional<Map<String, Section>>> parts(ArtifactId id) {
         return Workers.run(workers.transfers(), () -> store.parts(id));
+    }
+
+    public Optional<Artifact> find(ArtifactId id) {
+        return store.find(id);
     }
 
     /** Those of all namespaces, in no order. */

@@ -1,8 +1,12 @@
 package org.compilebroker.server.broker;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Stream;
@@ -15,7 +19,9 @@ import org.compilebroker.client.protocol.Commit;
 import org.compilebroker.client.protocol.Problem;
 import org.compilebroker.client.protocol.Provenance;
 import org.compilebroker.client.protocol.Units;
+import org.compilebroker.key.Difference;
 import org.compilebroker.key.Digest;
+import org.compilebroker.key.Section;
 import org.compilebroker.server.store.Artifact;
 import org.compilebroker.server.store.ArtifactId;
 import org.compilebroker.server.store.Namespace;
@@ -32,6 +38,9 @@ final class Publisher {
 
     /** Every artifact's provenance is kept in memory. */
     private static final int MAX_PROVENANCE_CHARS = 256;
+
+    /** A build's time is added up for every hit, and is only what a client says. */
+    private static final Duration MAX_BUILD_TIME = Duration.ofDays(7);
 
     private static final Logger LOG = LoggerFactory.getLogger(Publisher.class);
 
@@ -55,9 +64,11 @@ final class Publisher {
                     commit.manifest(),
                     commit.mergeable(),
                     shortened(commit.provenance()),
-                    Instant.now());
+                    Instant.now(),
+                    inputsOf(commit.parts()),
+                    Commit.partsToJson(commit.parts()).toBytes().length);
             ArtifactRef ref = new ArtifactRef(commit.manifest(), 1, commit.mergeable() && isUnderCap(size));
-            Artifact artifact = new Artifact(id, origin, ref, size);
+            Artifact artifact = new Artifact(id, origin, ref, size, false);
             return store.create(artifact, uploads, commit.parts()) ? accepted(artifact) : vanished();
         });
     }
@@ -92,7 +103,7 @@ final class Publisher {
         store.putChunk(artifact.id().namespace(), manifest);
         long generation = artifact.ref().generation() + 1;
         ArtifactRef ref = new ArtifactRef(manifest.id(), generation, generation < MAX_GENERATIONS);
-        Artifact next = new Artifact(artifact.id(), artifact.origin(), ref, size);
+        Artifact next = artifact.withGeneration(ref, size);
         List<Digest> held =
                 Stream.concat(uploads.stream(), Stream.of(manifest.id())).toList();
         return store.update(next, held) ? accepted(next) : vanished();
@@ -101,7 +112,7 @@ final class Publisher {
     private Publication closeToAdditions(Artifact artifact) throws StoreException {
         ArtifactRef closed =
                 new ArtifactRef(artifact.ref().manifest(), artifact.ref().generation(), false);
-        store.update(new Artifact(artifact.id(), artifact.origin(), closed, artifact.size()), List.of());
+        store.update(artifact.withGeneration(closed, artifact.size()), List.of());
         LOG.info("{} has reached its cap, and takes no more files", artifact.id());
         return new Publication.Accepted(closed);
     }
@@ -134,6 +145,13 @@ final class Publisher {
         return use.apply(manifest, uploads);
     }
 
+    private static Digest inputsOf(Map<String, Section> parts) {
+        Map<String, String> digests = new HashMap<>();
+        parts.forEach((name, section) -> digests.put(name, section.digest().toString()));
+        digests.remove(Difference.ARCHITECTURE);
+        return Section.of(digests).digest();
+    }
+
     private static boolean isUnderCap(Artifact.Size size) {
         // Stored bytes count too: an addition's chunks are kept whole, even if most of its files were known.
         return size.files() <= MAX_UNITED_FILES
@@ -146,7 +164,7 @@ final class Publisher {
                 shortened(from.runtime()),
                 shortened(from.architecture()),
                 shortened(from.host()),
-                from.buildTime());
+                Collections.min(List.of(from.buildTime(), MAX_BUILD_TIME)));
     }
 
     private static String shortened(String text) {

@@ -4,6 +4,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import org.compilebroker.server.store.StoreException;
 
 /**
  * Where disk I/O runs. The kinds are kept apart so that none waits behind another.
@@ -13,7 +14,7 @@ import java.util.concurrent.Executor;
  * @param checks reads whole artifacts
  */
 public record Workers(Executor transfers, Executor changes, Executor checks) {
-    static <T> CompletableFuture<T> run(Executor executor, Callable<T> task) {
+    public static <T> CompletableFuture<T> run(Executor executor, Callable<T> task) {
         return CompletableFuture.supplyAsync(
                 () -> {
                     try {
@@ -23,5 +24,17 @@ public record Workers(Executor transfers, Executor changes, Executor checks) {
                     }
                 },
                 executor);
+    }
+
+    /** Blocks, so it is for none of these three kinds of thread, nor for an event loop. */
+    public static <T> T await(CompletableFuture<T> work) throws StoreException {
+        try {
+            return work.join();
+        } catch (CompletionException e) {
+            if (e.getCause() instanceof StoreException refusal) {
+                throw refusal;
+            }
+            throw e;
+        }
     }
 }

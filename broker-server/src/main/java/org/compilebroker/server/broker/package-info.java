@@ -1,2 +1,2 @@
-/** What each request means, apart from how it travels: claims, commits, later generations, checks and removal. */
+/** What each request means, apart from how it travels: claims, commits, later generations, checks, eviction. */
 package org.compilebroker.server.broker;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
 import org.compilebroker.client.protocol.Connection;
 import org.compilebroker.client.protocol.JsonObject;
@@ -64,10 +65,25 @@ record ConnectionFile(Path path) {
         return Probe.findsBroker(connection.address(), connection.fingerprint());
     }
 
+    boolean isTheSites() {
+        return path.normalize().equals(Connection.SITE_FILE);
+    }
+
+    /** Only its owner can read it if it has a token, and everyone can if it has none. */
     void write(Connection connection, DataFolder data) throws IOException {
         Path file = Files.exists(path) ? path.toRealPath() : path;
-        PrivateFiles.createFolders(requireNonNull(file.getParent()));
-        PrivateFiles.replace(file, connection.toJson().put(DATA_FIELD, data.toString()));
+        Path folder = requireNonNull(file.getParent());
+        boolean isPublic = isTheSites() || connection.token().isEmpty();
+        if (isPublic && Files.notExists(folder)) {
+            Files.setPosixFilePermissions(
+                    Files.createDirectories(folder), PosixFilePermissions.fromString("rwxr-xr-x"));
+        }
+        PrivateFiles.createFolders(folder);
+        Connection written = isPublic ? connection.withoutToken() : connection;
+        PrivateFiles.replace(file, written.toJson().put(DATA_FIELD, data.toString()));
+        if (isPublic) {
+            Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r--r--"));
+        }
     }
 
     @Override

@@ -12,6 +12,7 @@ import org.compilebroker.server.auth.Token;
  * Where a broker that is ready can be reached.
  *
  * @param localAdminUrl the admin listener as seen from its own host, which needs no name to resolve
+ * @param siteFile the connection file for users of MUNGE, or empty
  */
 record Endpoints(
         Address address,
@@ -19,7 +20,8 @@ record Endpoints(
         Digest fingerprint,
         String adminUrl,
         String localAdminUrl,
-        String connectionFile) {
+        String connectionFile,
+        String siteFile) {
     static Endpoints fromJson(JsonObject json) throws MalformedMessageException {
         try {
             return new Endpoints(
@@ -28,7 +30,8 @@ record Endpoints(
                     json.digest("fingerprint"),
                     json.text("adminUrl"),
                     json.text("localAdminUrl"),
-                    json.text("connectionFile"));
+                    json.text("connectionFile"),
+                    json.has("siteFile") ? json.text("siteFile") : "");
         } catch (IllegalArgumentException e) {
             throw new MalformedMessageException("\"address\": " + e.getMessage());
         }
@@ -45,6 +48,7 @@ record Endpoints(
                 .put("fingerprint", fingerprint.toString())
                 .put("adminUrl", adminUrl)
                 .put("localAdminUrl", localAdminUrl)
-                .put("connectionFile", connectionFile);
+                .put("connectionFile", connectionFile)
+                .put("siteFile", siteFile);
     }
 }

@@ -18,6 +18,7 @@ record Report(DataFolder data, ProcessId process, Optional<Endpoints> endpoints)
         endpoints.ifPresent(at -> json.put("address", at.address().toString())
                 .put("adminUrl", at.adminUrl())
                 .put("connectionFile", at.connectionFile()));
+        endpoints.filter(at -> !at.siteFile().isEmpty()).ifPresent(at -> json.put("siteFile", at.siteFile()));
         return json;
     }
 
@@ -27,7 +28,8 @@ record Report(DataFolder data, ProcessId process, Optional<Endpoints> endpoints)
                 + endpoints
                         .map(at -> row("address", at.address())
                                 + row("connection", at.connectionFile())
-                                + row("admin", at.adminUrl()))
+                                + (at.siteFile().isEmpty() ? "" : row("for users", at.siteFile()))
+                                + row("dashboard", at.adminUrl()))
                         .orElse("");
     }
 

@@ -1,10 +1,16 @@
 package org.compilebroker.server.cli;
 
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import org.compilebroker.client.protocol.Address;
+import org.compilebroker.client.protocol.Units;
+import org.compilebroker.server.broker.Quotas;
 import org.compilebroker.server.lease.LeaseTerms;
+import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
 /** The options of the commands that bring a broker up. */
@@ -14,6 +20,11 @@ final class ServeOptions {
     private static final String ADMIN_LISTEN = "--admin-listen";
     private static final String LEASE_TTL = "--lease-ttl";
     private static final String MAX_HOLD = "--max-hold";
+    private static final String MAX_SIZE = "--max-size";
+    private static final String QUOTA = "--quota";
+    private static final String MUNGE = "--munge";
+    private static final String SITE_FILE = "--site-file";
+    private static final String NO_LIMIT = "none";
 
     @Option(
             names = LISTEN,
@@ -41,14 +52,64 @@ final class ServeOptions {
             description = "How long one node may keep others waiting for its build. Default: 2h.")
     private Duration maxHold = Duration.ofHours(2);
 
+    @Option(
+            names = MAX_SIZE,
+            paramLabel = "SIZE",
+            description =
+                    "What all artifacts may take before the least recently used are evicted, or none. Default: 20G.")
+    private String maxSize = "20G";
+
+    @Option(names = QUOTA, paramLabel = "SIZE", description = "The same for each namespace. Default: none.")
+    private String quota = NO_LIMIT;
+
+    @Option(
+            names = MUNGE,
+            description = "Let every user of the cluster in without a token, each to a namespace uid-UID.")
+    private boolean munge;
+
+    @Option(
+            names = SITE_FILE,
+            paramLabel = "FILE",
+            description =
+                    "With --munge: where to write the connection file for all users, which has no token. Default: site-connection.json beside your own.")
+    private @Nullable Path siteFile;
+
     /** Everything that can be checked without touching the disk. */
     Settings settings(DataFolder data) throws CommandException {
+        ConnectionFile connectionFile = ConnectionFile.fromEnvironment();
         return new Settings(
                 data,
-                ConnectionFile.fromEnvironment(),
+                connectionFile,
                 Binding.resolve(LISTEN, listen),
                 Binding.resolve(ADMIN_LISTEN, adminListen),
-                new LeaseTerms(longEnough(LEASE_TTL, leaseTtl), longEnough(MAX_HOLD, maxHold)));
+                new LeaseTerms(longEnough(LEASE_TTL, leaseTtl), longEnough(MAX_HOLD, maxHold)),
+                new Quotas.Defaults(limit(MAX_SIZE, maxSize), limit(QUOTA, quota)),
+                siteFileBeside(connectionFile));
+    }
+
+    private static long limit(String option, String text) throws CommandException {
+        try {
+            long bytes = text.equals(NO_LIMIT) ? Quotas.UNLIMITED : Units.parseBytes(text);
+            if (bytes == 0) {
+                throw new IllegalArgumentException("'" + text + "' leaves room for nothing");
+            }
+            return bytes;
+        } catch (IllegalArgumentException e) {
+            throw CommandException.badUsage(
+                    option + ": " + e.getMessage() + ".\nFor no limit, write " + NO_LIMIT + ".");
+        }
+    }
+
+    private Optional<ConnectionFile> siteFileBeside(ConnectionFile own) throws CommandException {
+        if (siteFile == null) {
+            Path beside = own.isTheSites() ? own.path() : own.path().resolveSibling("site-connection.json");
+            return munge ? Optional.of(new ConnectionFile(beside)) : Optional.empty();
+        }
+        if (!munge) {
+            throw CommandException.badUsage("a file without a token is of use only with MUNGE.\nAdd " + MUNGE
+                    + ", or leave " + SITE_FILE + " out.");
+        }
+        return Optional.of(new ConnectionFile(siteFile.toAbsolutePath()));
     }
 
     private static Duration longEnough(String option, Duration value) throws CommandException {
@@ -59,7 +120,7 @@ final class ServeOptions {
     }
 
     List<String> toArguments() {
-        return List.of(
+        List<String> arguments = new ArrayList<>(List.of(
                 LISTEN,
                 listen.toString(),
                 ADMIN_LISTEN,
@@ -67,7 +128,18 @@ final class ServeOptions {
                 LEASE_TTL,
                 spelt(leaseTtl),
                 MAX_HOLD,
-                spelt(maxHold));
+                spelt(maxHold),
+                MAX_SIZE,
+                maxSize,
+                QUOTA,
+                quota));
+        if (munge) {
+            arguments.add(MUNGE);
+        }
+        if (siteFile != null) {
+            arguments.add(SITE_FILE + "=" + siteFile.toAbsolutePath());
+        }
+        return arguments;
     }
 
     private static String spelt(Duration duration) {

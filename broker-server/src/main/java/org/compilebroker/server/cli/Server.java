@@ -3,24 +3,29 @@ package org.compilebroker.server.cli;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.compilebroker.client.protocol.Connection;
+import org.compilebroker.probe.Munge;
 import org.compilebroker.server.admin.AdminRoutes;
+import org.compilebroker.server.admin.Subsystems;
 import org.compilebroker.server.auth.Authenticator;
 import org.compilebroker.server.auth.Identity;
+import org.compilebroker.server.auth.Logins;
 import org.compilebroker.server.broker.Broker;
 import org.compilebroker.server.broker.Workers;
 import org.compilebroker.server.http.ClientRoutes;
 import org.compilebroker.server.http.Listeners;
 import org.compilebroker.server.http.Router;
-import org.compilebroker.server.lease.LeaseTerms;
-import org.compilebroker.server.store.Namespace;
+import org.compilebroker.server.lease.MonotonicClock;
 import org.compilebroker.server.store.RocksStore;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -29,15 +34,23 @@ import org.slf4j.LoggerFactory;
 final class Server implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
     private static final Duration TICK = Duration.ofMillis(100);
+    private static final Duration UPKEEP = Duration.ofSeconds(1);
     private static final Duration LAST_WORK = Duration.ofSeconds(10);
 
     // Few, because a login node may allow a user only a hundred threads.
     private static final int MAX_EVENT_LOOPS = 4;
     private static final int TRANSFER_THREADS = 4;
     private static final int CHANGE_THREADS = 2;
+    private static final int ADMIN_THREADS = 3;
+
+    private interface Chore {
+        void run() throws IOException;
+    }
 
     private final ArrayDeque<AutoCloseable> parts = new ArrayDeque<>();
     private final List<ExecutorService> pools = new ArrayList<>();
+    private final long originNanos = System.nanoTime();
+    private final MonotonicClock clock = () -> Duration.ofNanos(System.nanoTime() - originNanos);
     private boolean closed;
 
     /** Returns once clients are served. Whatever the outcome, {@link #close} must follow. */
@@ -48,36 +61,75 @@ final class Server implements AutoCloseable {
         DataFolder data = settings.data();
         Occupancy occupancy = own(Occupancy.take(data));
         settings.connectionFile().checkReplaceableBy(data);
+        if (settings.siteFile().isPresent()) {
+            settings.siteFile().get().checkReplaceableBy(data);
+        }
         Identity identity = data.identityOrNew();
-        Broker broker = startBroker(RocksStore.open(data.store()), settings.terms());
+        Optional<Logins> logins = settings.siteFile().isPresent() ? Optional.of(logins(identity)) : Optional.empty();
+        Subsystems all = start(RocksStore.open(data.store(), InstantSource.system()), settings);
         // Again, because opening a store takes long enough for another broker to start.
         settings.connectionFile().checkReplaceableBy(data);
-        Endpoints endpoints = listen(settings, identity, broker);
-        settings.connectionFile().write(endpoints.connectionWith(identity.ownerToken()), data);
+        Endpoints endpoints = listen(settings, identity, all, logins);
+        Connection connection = endpoints.connectionWith(identity.ownerToken());
+        settings.connectionFile().write(connection, data);
+        if (settings.siteFile().isPresent()) {
+            settings.siteFile().get().write(connection.withoutToken(), data);
+        }
         occupancy.announce(endpoints);
         LOG.info("Serving {} at {}, and its admin at {}", data, endpoints.address(), endpoints.adminUrl());
         return endpoints;
     }
 
-    private Broker startBroker(RocksStore store, LeaseTerms terms) {
-        parts.push(() -> closeWhenIdle(store));
-        Workers workers =
-                new Workers(pool("transfer", TRANSFER_THREADS), pool("change", CHANGE_THREADS), pool("check", 1));
-        long origin = System.nanoTime();
-        Broker broker = new Broker(store, terms, () -> Duration.ofNanos(System.nanoTime() - origin), workers);
-        var unused = pool("lease", 1).scheduleWithFixedDelay(broker::tick, 0, TICK.toMillis(), TimeUnit.MILLISECONDS);
-        return broker;
+    private Logins logins(Identity identity) throws CommandException {
+        try {
+            Munge munge = Munge.load();
+            munge.encode("");
+            return new Logins(munge, identity.fingerprint(), clock, pool("munge", 1));
+        } catch (IOException e) {
+            throw CommandException.failed("--munge needs MUNGE on this host, but " + e.getMessage()
+                    + ".\nStart munged, or name its socket in " + Munge.SOCKET_VARIABLE + ".");
+        }
     }
 
-    private Endpoints listen(Settings settings, Identity identity, Broker broker) throws CommandException, IOException {
+    private Subsystems start(RocksStore store, Settings settings) throws IOException {
+        parts.push(() -> closeWhenIdle(store));
+        ScheduledExecutorService changes = pool("change", CHANGE_THREADS);
+        ScheduledExecutorService upkeep = pool("upkeep", 1);
+        Workers workers = new Workers(pool("transfer", TRANSFER_THREADS), changes, pool("check", 1));
+        Broker broker = new Broker(store, settings.terms(), clock, workers);
+        Subsystems all = Subsystems.around(broker, store, settings.limits(), InstantSource.system(), upkeep);
+        repeat(pool("lease", 1), TICK, broker::tick);
+        repeat(changes, UPKEEP, store::writeNotebooks);
+        repeat(upkeep, UPKEEP, all.space()::tidy);
+        return all;
+    }
+
+    /** A failure is logged once, and does not end the repetition. */
+    private static void repeat(ScheduledExecutorService pool, Duration interval, Chore chore) {
+        AtomicBoolean failing = new AtomicBoolean();
+        Runnable round = () -> {
+            try {
+                chore.run();
+                failing.set(false);
+            } catch (IOException | RuntimeException e) {
+                if (!failing.getAndSet(true) && !pool.isShutdown()) {
+                    LOG.warn("The broker's upkeep fails", e);
+                }
+            }
+        };
+        var unused = pool.scheduleWithFixedDelay(round, 0, interval.toMillis(), TimeUnit.MILLISECONDS);
+    }
+
+    private Endpoints listen(Settings settings, Identity identity, Subsystems all, Optional<Logins> logins)
+            throws CommandException, IOException {
         Runtime jvm = Runtime.getRuntime();
         Listeners listeners = own(new Listeners(
                 identity,
                 Listeners.Limits.forHeap(jvm.maxMemory()),
                 Math.min(jvm.availableProcessors(), MAX_EVENT_LOOPS)));
-        Router clientRoutes =
-                new ClientRoutes(broker, new Authenticator(Map.of(Namespace.OWNER, identity.ownerToken())));
-        Router adminRoutes = new AdminRoutes(broker, identity.adminToken());
+        Authenticator authenticator = new Authenticator(identity.ownerToken(), all.tokens(), logins);
+        Router clientRoutes = new ClientRoutes(all.broker(), all.space(), authenticator);
+        Router adminRoutes = new AdminRoutes(all, identity.adminToken(), pool("admin", ADMIN_THREADS));
         boolean adminTls = !settings.admin().ip().isLoopbackAddress();
 
         DataFolder.Ports kept = settings.data().keptPorts();
@@ -92,7 +144,8 @@ final class Server implements AutoCloseable {
                 identity.fingerprint(),
                 scheme + settings.admin().publicAddress(adminPort),
                 scheme + settings.admin().localAddress(adminPort),
-                settings.connectionFile().toString());
+                settings.connectionFile().toString(),
+                settings.siteFile().map(ConnectionFile::toString).orElse(""));
     }
 
     private static int portOf(Binding.Bound bound) {

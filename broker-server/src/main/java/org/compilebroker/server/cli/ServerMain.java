@@ -22,7 +22,14 @@ import picocli.CommandLine.TypeConversionException;
 @Command(
         name = ServerMain.NAME,
         description = "Keeps compiled code for a cluster's jobs, and lets one node per architecture build it.",
-        subcommands = {StartCommand.class, ServeCommand.class, StopCommand.class, StatusCommand.class},
+        subcommands = {
+            StartCommand.class,
+            ServeCommand.class,
+            StopCommand.class,
+            StatusCommand.class,
+            TokenCommand.class,
+            VerifyCommand.class
+        },
         mixinStandardHelpOptions = true,
         versionProvider = ServerMain.Version.class,
         scope = ScopeType.INHERIT,

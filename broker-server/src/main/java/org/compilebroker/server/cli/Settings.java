@@ -1,6 +1,19 @@
 package org.compilebroker.server.cli;
 
+import java.util.Optional;
+import org.compilebroker.server.broker.Quotas;
 import org.compilebroker.server.lease.LeaseTerms;
 
-/** How a broker is to run. */
-record Settings(DataFolder data, ConnectionFile connectionFile, Binding clients, Binding admin, LeaseTerms terms) {}
+/**
+ * How a broker is to run.
+ *
+ * @param siteFile present if users log in with MUNGE
+ */
+record Settings(
+        DataFolder data,
+        ConnectionFile connectionFile,
+        Binding clients,
+        Binding admin,
+        LeaseTerms terms,
+        Quotas.Defaults limits,
+        Optional<ConnectionFile> siteFile) {}

@@ -12,7 +12,6 @@ import java.util.stream.Stream;
 import org.compilebroker.client.artifact.Chunk;
 import org.compilebroker.client.protocol.ArtifactSummary;
 import org.compilebroker.client.protocol.BuildFailure;
-import org.compilebroker.client.protocol.Claim;
 import org.compilebroker.client.protocol.ClaimRequest;
 import org.compilebroker.client.protocol.Commit;
 import org.compilebroker.client.protocol.JsonObject;
@@ -23,8 +22,10 @@ import org.compilebroker.client.protocol.Routes;
 import org.compilebroker.key.Digest;
 import org.compilebroker.key.Key;
 import org.compilebroker.server.auth.Authenticator;
+import org.compilebroker.server.auth.Logins;
 import org.compilebroker.server.broker.Broker;
 import org.compilebroker.server.broker.Publication;
+import org.compilebroker.server.broker.Space;
 import org.compilebroker.server.store.Artifact;
 import org.compilebroker.server.store.ArtifactId;
 import org.compilebroker.server.store.Namespace;
@@ -40,52 +41,80 @@ public final class ClientRoutes implements Router {
 
     private static final int TYPICAL_SUMMARY_BYTES = 512;
 
-    private final Broker broker;
-    private final Authenticator authenticator;
+    private static final int MAX_LOGIN_BYTES = 4 << 10;
 
-    public ClientRoutes(Broker broker, Authenticator authenticator) {
+    private static final Problem READ_ONLY =
+            new Problem(Problem.Code.FORBIDDEN, "this token is read-only, so it can neither build nor change anything");
+
+    private final Broker broker;
+    private final Space space;
+    private final Authenticator authenticator;
+    private final ClaimDesk claims;
+
+    public ClientRoutes(Broker broker, Space space, Authenticator authenticator) {
         this.broker = broker;
+        this.space = space;
         this.authenticator = authenticator;
+        this.claims = new ClaimDesk(broker, authenticator);
     }
 
     @Override
     public Route route(RequestHead head) {
+        if (head.method().equals("POST") && head.path().equals(Routes.LOGIN)) {
+            return new Route.Accepted(Route.Traffic.MESSAGES, MAX_LOGIN_BYTES, (body, exchange) -> login(body));
+        }
         return head.bearer()
-                .flatMap(authenticator::namespaceOf)
-                .map(namespace -> route(namespace, head.method(), head.path()))
-                .orElseGet(() -> Route.refused(
-                        Problem.Code.UNAUTHORIZED, "the token is missing, or is not one of this broker's"));
+                .flatMap(token -> authenticator.accessOf(token).map(access -> new Caller(token, access)))
+                .map(caller -> route(caller, head.method(), head.path()))
+                .orElse(new Route.Refused(Caller.UNKNOWN));
     }
 
-    private Route route(Namespace namespace, String method, String path) {
+    private Route route(Caller caller, String method, String path) {
+        Namespace namespace = caller.access().namespace();
         Matcher chunk = CHUNK.matcher(path);
         if (chunk.matches()) {
-            return chunkRoute(method, namespace, Digest.parse(chunk.group(1)));
+            return chunkRoute(caller, method, Digest.parse(chunk.group(1)));
         }
         Matcher key = KEY.matcher(path);
         if (key.matches()) {
-            return keyRoute(method, new ArtifactId(namespace, Key.parse(key.group(1))), key.group(2));
+            return keyRoute(caller, method, new ArtifactId(namespace, Key.parse(key.group(1))), key.group(2));
         }
         if (method.equals("GET") && path.equals(Routes.KEYS)) {
             return new Route.Accepted(Route.Traffic.MESSAGES, 0, (body, exchange) -> list(namespace, exchange));
         }
+        if (method.equals("GET") && path.equals(Routes.ROOM)) {
+            return forWriters(
+                    caller, new Route.Accepted(Route.Traffic.MESSAGES, 0, (body, exchange) -> room(namespace)));
+        }
         return Route.unknown();
     }
 
-    private Route chunkRoute(String method, Namespace namespace, Digest id) {
+    private static Route forWriters(Caller caller, Route route) {
+        return caller.access().readOnly() ? new Route.Refused(READ_ONLY) : route;
+    }
+
+    private Route chunkRoute(Caller caller, String method, Digest id) {
+        Namespace namespace = caller.access().namespace();
         return switch (method) {
             case "GET" ->
                 new Route.Accepted(Route.Traffic.CHUNKS, 0, (body, exchange) -> download(namespace, id, exchange));
             case "PUT" ->
-                new Route.Accepted(
-                        Route.Traffic.CHUNKS, Chunk.MAX_STORED_BYTES, (body, exchange) -> upload(namespace, id, body));
+                forWriters(
+                        caller,
+                        new Route.Accepted(
+                                Route.Traffic.CHUNKS,
+                                Chunk.MAX_STORED_BYTES,
+                                (body, exchange) -> upload(namespace, id, body)));
             default -> Route.unknown();
         };
     }
 
-    private Route keyRoute(String method, ArtifactId id, @Nullable String segment) {
+    private Route keyRoute(Caller caller, String method, ArtifactId id, @Nullable String segment) {
         if (method.equals("DELETE") && segment == null) {
-            return new Route.Accepted(Route.Traffic.MESSAGES, MAX_SMALL_MESSAGE_BYTES, (body, exchange) -> remove(id));
+            return forWriters(
+                    caller,
+                    new Route.Accepted(
+                            Route.Traffic.MESSAGES, MAX_SMALL_MESSAGE_BYTES, (body, exchange) -> remove(id)));
         }
         if (method.equals("GET") && Routes.PARTS.equals(segment)) {
             return new Route.Accepted(Route.Traffic.MESSAGES, 0, (body, exchange) -> parts(id));
@@ -93,19 +122,39 @@ public final class ClientRoutes implements Router {
         for (Routes.Action action : Routes.Action.values()) {
             if (method.equals("POST") && action.segment().equals(segment)) {
                 int maxBytes = action == Routes.Action.COMMIT ? Routes.MAX_MESSAGE_BYTES : MAX_SMALL_MESSAGE_BYTES;
-                return new Route.Accepted(
+                // A body may come long after its head, and the token may be revoked by then.
+                Route route = new Route.Accepted(
                         Route.Traffic.MESSAGES,
                         maxBytes,
-                        (body, exchange) -> act(action, id, JsonObject.parse(body), exchange));
+                        (body, exchange) ->
+                                authenticator.accessOf(caller.token()).isPresent()
+                                        ? act(caller, action, id, JsonObject.parse(body), exchange)
+                                        : completedFuture(Reply.of(Caller.UNKNOWN)));
+                boolean reads = action == Routes.Action.CLAIM || action == Routes.Action.CHECK;
+                return reads ? route : forWriters(caller, route);
             }
         }
         return Route.unknown();
     }
 
-    private CompletableFuture<Reply> act(Routes.Action action, ArtifactId id, JsonObject json, Exchange exchange)
+    private CompletableFuture<Reply> login(byte[] body) throws MalformedMessageException {
+        return authenticator
+                .login(JsonObject.parse(body).text("credential"))
+                .thenApply(outcome -> outcome instanceof Logins.Accepted accepted
+                        ? Reply.of(
+                                new JsonObject().put("token", accepted.token().reveal()))
+                        : Reply.of(((Logins.Refused) outcome).problem()));
+    }
+
+    private CompletableFuture<Reply> room(Namespace namespace) {
+        return space.roomBytes(namespace).thenApply(bytes -> Reply.of(new JsonObject().put("roomBytes", bytes)));
+    }
+
+    private CompletableFuture<Reply> act(
+            Caller caller, Routes.Action action, ArtifactId id, JsonObject json, Exchange exchange)
             throws MalformedMessageException {
         return switch (action) {
-            case CLAIM -> claim(id, ClaimRequest.fromJson(json), exchange);
+            case CLAIM -> claims.answer(caller, id, ClaimRequest.fromJson(json), exchange);
             case HEARTBEAT ->
                 ifLeaseHeld(broker.heartbeat(id, Lease.fromJson(json).fencingToken()));
             case RELEASE -> ifLeaseHeld(broker.release(id, Lease.fromJson(json).fencingToken()));
@@ -114,12 +163,6 @@ public final class ClientRoutes implements Router {
             case EXTEND -> broker.extend(id, json.digest("manifest")).thenApply(ClientRoutes::replyTo);
             case CHECK -> broker.check(id).thenApply(checked -> Reply.DONE);
         };
-    }
-
-    private CompletableFuture<Reply> claim(ArtifactId id, ClaimRequest request, Exchange exchange) {
-        CompletableFuture<Claim> answer = broker.claim(id, request);
-        exchange.onHangUp(() -> answer.cancel(false));
-        return answer.thenApply(claim -> Reply.of(claim.toJson()));
     }
 
     private static CompletableFuture<Reply> ifLeaseHeld(boolean held) {
@@ -143,11 +186,8 @@ public final class ClientRoutes implements Router {
     }
 
     private CompletableFuture<Reply> upload(Namespace namespace, Digest id, byte[] stored) {
-        return broker.putChunk(namespace, id, stored)
-                .thenApply(genuine -> genuine
-                        ? Reply.DONE
-                        : Reply.of(
-                                Problem.Code.BAD_REQUEST, "chunk " + id.abbreviated() + " does not match its SHA-256"));
+        return space.upload(namespace, new Chunk(id, stored))
+                .thenApply(refusal -> refusal.map(Reply::of).orElse(Reply.DONE));
     }
 
     private CompletableFuture<Reply> remove(ArtifactId id) {

@@ -53,6 +53,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
     private final Router router;
     private final Function<Route.Traffic, ByteBudget> budgets;
     private final Queue<HttpObject> inbox = new ArrayDeque<>(2);
+    private final Holds holds = new Holds();
     private Phase phase = Phase.AWAITING_HEAD;
     private boolean keepAlive;
     private @Nullable Upload upload;
@@ -126,7 +127,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
     }
 
     private void admit(Route.Accepted route, int bodyBytes, boolean awaitsLeave) {
-        Exchange exchange = new Exchange(budgets.apply(route.traffic()), channel.eventLoop());
+        Exchange exchange = new Exchange(budgets.apply(route.traffic()), channel.eventLoop(), holds);
         CompletableFuture<Void> room = exchange.reserve(bodyBytes);
         Runnable startReceiving = () -> {
             if (!channel.isActive()) {
@@ -228,6 +229,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
         if (handled != null) {
             handled.hangUp();
         }
+        holds.close();
         inbox.forEach(ReferenceCountUtil::release);
         inbox.clear();
     }

@@ -13,10 +13,12 @@ public final class Exchange {
 
     private final ByteBudget budget;
     private final Executor eventLoop;
+    private final Holds holds;
     private final AtomicLong reservedBytes = new AtomicLong();
     private Runnable onHangUp = () -> {};
 
-    Exchange(ByteBudget budget, Executor eventLoop) {
+    Exchange(ByteBudget budget, Executor eventLoop, Holds holds) {
+        this.holds = holds;
         this.budget = budget;
         this.eventLoop = eventLoop;
     }
@@ -30,6 +32,11 @@ public final class Exchange {
             return completedFuture(null);
         }
         return budget.take(bytes).thenRunAsync(() -> reservedBytes.addAndGet(bytes), eventLoop);
+    }
+
+    /** Its connection's. */
+    Holds holds() {
+        return holds;
     }
 
     void onHangUp(Runnable action) {

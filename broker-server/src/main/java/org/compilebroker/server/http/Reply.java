@@ -7,6 +7,8 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletionException;
 import org.compilebroker.client.protocol.JsonObject;
@@ -17,12 +19,30 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A whole response. */
-public record Reply(int status, String contentType, byte[] body) {
+public record Reply(int status, String contentType, byte[] body, Map<String, String> headers) {
     private static final Logger LOG = LoggerFactory.getLogger(Reply.class);
     private static final int OK = 200;
     private static final String JSON = "application/json";
 
     public static final Reply DONE = of(new JsonObject());
+
+    public Reply(int status, String contentType, byte[] body) {
+        this(status, contentType, body, Map.of());
+    }
+
+    public Reply withStatus(int other) {
+        return new Reply(other, contentType, body, headers);
+    }
+
+    public Reply withHeaders(Map<String, String> more) {
+        Map<String, String> all = new HashMap<>(headers);
+        all.putAll(more);
+        return new Reply(status, contentType, body, all);
+    }
+
+    public static Reply of(String contentType, byte[] body) {
+        return new Reply(OK, contentType, body);
+    }
 
     public static Reply of(JsonObject json) {
         return new Reply(OK, JSON, json.toBytes());
@@ -36,7 +56,7 @@ public record Reply(int status, String contentType, byte[] body) {
         return new Reply(problem.code().status(), JSON, problem.toJson().toBytes());
     }
 
-    static Reply of(Problem.Code code, String message) {
+    public static Reply of(Problem.Code code, String message) {
         return of(new Problem(code, message));
     }
 
@@ -62,6 +82,7 @@ public record Reply(int status, String contentType, byte[] body) {
         response.headers()
                 .set(HttpHeaderNames.CONTENT_TYPE, contentType)
                 .setInt(HttpHeaderNames.CONTENT_LENGTH, body.length);
+        headers.forEach(response.headers()::set);
         if (status == Problem.Code.UNAUTHORIZED.status()) {
             response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer");
         }

@@ -9,8 +9,9 @@ import org.compilebroker.server.auth.Token;
  * What is known of a request before its body is read.
  *
  * @param path without the query
+ * @param query what follows the question mark, not yet decoded
  */
-public record RequestHead(String method, String path, Optional<Token> bearer) {
+public record RequestHead(String method, String path, String query, Optional<Token> bearer) {
     private static final String SCHEME = "Bearer ";
 
     static RequestHead of(HttpRequest request) {
@@ -20,6 +21,7 @@ public record RequestHead(String method, String path, Optional<Token> bearer) {
         return new RequestHead(
                 request.method().name(),
                 query < 0 ? uri : uri.substring(0, query),
+                query < 0 ? "" : uri.substring(query + 1),
                 authorization.regionMatches(true, 0, SCHEME, 0, SCHEME.length())
                         ? Optional.of(new Token(
                                 authorization.substring(SCHEME.length()).strip()))

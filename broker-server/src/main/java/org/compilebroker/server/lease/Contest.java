@@ -34,6 +34,9 @@ final class Contest {
     /** Claimants that have used up the longest hold. They get the lease again only while nobody else wants it. */
     private final Set<String> overstayers = new HashSet<>();
 
+    /** Claimants whose lease an admin has ended. Each would otherwise claim it again with its next heartbeat. */
+    private final Set<String> barred = new HashSet<>();
+
     private @Nullable Tenure tenure;
     private Duration vacantSince = Duration.ZERO;
 
@@ -60,7 +63,9 @@ final class Contest {
     }
 
     private boolean mayTakeLease(ClaimRequest request) {
-        if (request.offer() == Offer.NOTHING || hasFailedForGood()) {
+        if (request.offer() == Offer.NOTHING
+                || hasFailedForGood()
+                || barred.contains(request.claimant().id())) {
             return false;
         }
         return tenure == null
@@ -96,6 +101,17 @@ final class Contest {
         vacate(now);
     }
 
+    /** False if there is no lease, or its commit is being written. */
+    boolean revoke(Duration now) {
+        advance(now);
+        if (tenure == null || tenure.isCommitting()) {
+            return false;
+        }
+        barred.add(tenure.holder().id());
+        vacate(now);
+        return true;
+    }
+
     void win(ArtifactRef artifact) {
         Claim hit = new Claim.Hit(artifact);
         waiters.forEach(waiter -> waiter.answer.complete(hit));
@@ -111,6 +127,7 @@ final class Contest {
             }
             if (vacantFor.compareTo(terms.maxHold()) >= 0) {
                 overstayers.clear();
+                barred.clear();
             }
         } else if (!tenure.isCommitting() && (tenure.isSilent(now) || tenure.isOverdue(now))) {
             if (tenure.isOverdue(now)) {
@@ -161,14 +178,17 @@ final class Contest {
 
     /** True if there is nothing to remember. Without a lease there are no waiters. */
     boolean isOver() {
-        return tenure == null && failures.isEmpty() && overstayers.isEmpty();
+        return tenure == null && failures.isEmpty() && overstayers.isEmpty() && barred.isEmpty();
     }
 
     <K> Optional<LeaseStatus<K>> status(K key, Duration now) {
-        int connected =
-                (int) waiters.stream().filter(waiter -> !waiter.answer.isDone()).count();
+        advance(now);
+        List<Claimant> connected = waiters.stream()
+                .filter(waiter -> !waiter.answer.isDone())
+                .map(waiter -> waiter.request.claimant())
+                .toList();
         return Optional.ofNullable(tenure)
-                .map(valid ->
-                        new LeaseStatus<>(key, valid.holder(), valid.asHeld(now).heldFor(), connected));
+                .map(valid -> new LeaseStatus<>(
+                        key, valid.holder(), valid.purpose(), valid.asHeld(now).heldFor(), connected));
     }
 }

@@ -75,6 +75,12 @@ public final class Leases<K> {
         });
     }
 
+    /** Passes the lease on, and never gives it back to this holder. False if there is none that can be ended. */
+    public synchronized boolean revoke(K key) {
+        Contest contest = contests.get(key);
+        return contest != null && contest.revoke(clock.now());
+    }
+
     /** Accepts a commit. From here to {@link #endCommit}, which must follow, the lease cannot end. */
     public synchronized boolean beginCommit(K key, long fencingToken) {
         return ifValid(key, fencingToken, (contest, tenure) -> tenure.setCommitting(true));
@@ -114,10 +120,11 @@ public final class Leases<K> {
     public synchronized List<LeaseStatus<K>> statuses() {
         Duration now = clock.now();
         List<LeaseStatus<K>> statuses = new ArrayList<>();
-        contests.forEach((key, contest) -> {
-            contest.advance(now);
-            contest.status(key, now).ifPresent(statuses::add);
-        });
+        contests.forEach((key, contest) -> contest.status(key, now).ifPresent(statuses::add));
         return statuses;
+    }
+
+    public synchronized Optional<LeaseStatus<K>> statusOf(K key) {
+        return Optional.ofNullable(contests.get(key)).flatMap(contest -> contest.status(key, clock.now()));
     }
 }

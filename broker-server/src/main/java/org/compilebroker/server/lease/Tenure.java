@@ -1,16 +1,19 @@
 package org.compilebroker.server.lease;
 
 import java.time.Duration;
+import java.util.Optional;
 import org.compilebroker.client.protocol.Claim;
 import org.compilebroker.client.protocol.ClaimRequest;
 import org.compilebroker.client.protocol.Claimant;
 import org.compilebroker.client.protocol.Lease;
 import org.compilebroker.client.protocol.Offer;
+import org.compilebroker.client.protocol.Purpose;
 
 /** One lease, from its grant to its end. */
 final class Tenure {
     private final Claimant holder;
     private final Offer offer;
+    private final Optional<Purpose> purpose;
     private final Lease lease;
     private final Duration grantedAt;
     private final Duration lastsUntil;
@@ -20,6 +23,7 @@ final class Tenure {
     Tenure(ClaimRequest request, long fencingToken, LeaseTerms terms, Duration now) {
         holder = request.claimant();
         offer = request.offer();
+        purpose = request.purpose();
         lease = new Lease(fencingToken, terms.ttl());
         grantedAt = now;
         lastsUntil = now.plus(terms.maxHold());
@@ -28,6 +32,10 @@ final class Tenure {
 
     Claimant holder() {
         return holder;
+    }
+
+    Optional<Purpose> purpose() {
+        return purpose;
     }
 
     Lease lease() {

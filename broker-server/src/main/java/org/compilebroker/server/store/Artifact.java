@@ -14,16 +14,43 @@ import org.compilebroker.key.Key;
  * What the store knows of an artifact without reading its manifest.
  *
  * @param ref its newest generation
+ * @param pinned whether it is exempt from eviction
  */
-public record Artifact(ArtifactId id, Origin origin, ArtifactRef ref, Size size) {
-    /** The commit that made the first generation. */
+public record Artifact(ArtifactId id, Origin origin, ArtifactRef ref, Size size, boolean pinned) {
+    /** About what its rows take, so that even empty artifacts count against a limit. */
+    private static final int RECORD_BYTES = 1024;
+
+    /**
+     * The commit that made the first generation.
+     *
+     * @param inputs the same for the artifacts whose keys differ only in their architecture
+     * @param partsBytes the size of its key's parts
+     */
     public record Origin(
-            long fencingToken, Digest manifest, boolean mergeable, Provenance provenance, Instant created) {}
+            long fencingToken,
+            Digest manifest,
+            boolean mergeable,
+            Provenance provenance,
+            Instant created,
+            Digest inputs,
+            long partsBytes) {}
 
     public record Size(long files, long contentBytes, long storedBytes) {
         public static Size of(Manifest manifest) {
             return new Size(manifest.files().size(), manifest.contentBytes(), manifest.storedBytes());
         }
+    }
+
+    public Artifact withGeneration(ArtifactRef newest, Size itsSize) {
+        return new Artifact(id, origin, newest, itsSize, pinned);
+    }
+
+    public Artifact withPinned(boolean pin) {
+        return new Artifact(id, origin, ref, size, pin);
+    }
+
+    long bytesBesideChunks() {
+        return RECORD_BYTES + origin.partsBytes;
     }
 
     public ArtifactSummary summary() {
@@ -45,9 +72,12 @@ public record Artifact(ArtifactId id, Origin origin, ArtifactRef ref, Size size)
                         json.digest("firstManifest"),
                         json.flag("mergeable"),
                         Provenance.fromJson(json.object("provenance")),
-                        Instant.ofEpochMilli(json.count("createdMillis"))),
+                        Instant.ofEpochMilli(json.count("createdMillis")),
+                        json.digest("inputs"),
+                        json.count("partsBytes")),
                 ArtifactRef.fromJson(json.object("ref")),
-                new Size(json.count("files"), json.count("contentBytes"), json.count("storedBytes")));
+                new Size(json.count("files"), json.count("contentBytes"), json.count("storedBytes")),
+                json.flag("pinned"));
     }
 
     JsonObject toJson() {
@@ -59,6 +89,9 @@ public record Artifact(ArtifactId id, Origin origin, ArtifactRef ref, Size size)
                 .put("mergeable", origin.mergeable)
                 .put("provenance", origin.provenance.toJson())
                 .put("createdMillis", origin.created.toEpochMilli())
+                .put("inputs", origin.inputs.toString())
+                .put("partsBytes", origin.partsBytes)
+                .put("pinned", pinned)
                 .put("ref", ref.toJson())
                 .put("files", size.files)
                 .put("contentBytes", size.contentBytes)

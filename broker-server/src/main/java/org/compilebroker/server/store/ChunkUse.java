@@ -8,9 +8,10 @@ import java.time.Instant;
  *
  * @param holders the artifacts that hold it
  * @param pendingUploads uploads of it that no commit has taken yet
- * @param uploadedMillis when it was last uploaded, which tells an abandoned upload from one under way
+ * @param writtenMillis when it was last written, which tells an abandoned upload from one under way, and an old blob
+ *     file from a new one
  */
-record ChunkUse(int storedBytes, int holders, int pendingUploads, long uploadedMillis) {
+record ChunkUse(int storedBytes, int holders, int pendingUploads, long writtenMillis) {
     static final ChunkUse NONE = new ChunkUse(0, 0, 0, 0);
 
     private static final int BYTES = 3 * Integer.BYTES + Long.BYTES;
@@ -25,7 +26,7 @@ record ChunkUse(int storedBytes, int holders, int pendingUploads, long uploadedM
                 .putInt(storedBytes)
                 .putInt(holders)
                 .putInt(pendingUploads)
-                .putLong(uploadedMillis)
+                .putLong(writtenMillis)
                 .array();
     }
 
@@ -33,12 +34,16 @@ record ChunkUse(int storedBytes, int holders, int pendingUploads, long uploadedM
         return new ChunkUse(bytes, holders, pendingUploads + 1, now.toEpochMilli());
     }
 
+    ChunkUse rewritten(Instant now) {
+        return new ChunkUse(storedBytes, holders, pendingUploads, now.toEpochMilli());
+    }
+
     ChunkUse withUploadsTaken(int uploads) {
-        return new ChunkUse(storedBytes, holders, Math.max(0, pendingUploads - uploads), uploadedMillis);
+        return new ChunkUse(storedBytes, holders, Math.max(0, pendingUploads - uploads), writtenMillis);
     }
 
     ChunkUse withHoldersChangedBy(int change) {
-        return new ChunkUse(storedBytes, holders + change, pendingUploads, uploadedMillis);
+        return new ChunkUse(storedBytes, holders + change, pendingUploads, writtenMillis);
     }
 
     boolean isNeeded() {

@@ -21,6 +21,7 @@ import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompressionType;
 import org.rocksdb.DBOptions;
+import org.rocksdb.FlushOptions;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
 import org.rocksdb.RocksDB;
@@ -63,7 +64,7 @@ final class Database implements AutoCloseable {
         return own(new DBOptions())
                 .setCreateIfMissing(true)
                 .setCreateMissingColumnFamilies(true)
-                .setMaxTotalWalSize(64 * MIB)
+                .setMaxTotalWalSize(32 * MIB)
                 .setMaxBackgroundJobs(2)
                 .setMaxFileOpeningThreads(1)
                 .setMaxOpenFiles(256)
@@ -79,8 +80,8 @@ final class Database implements AutoCloseable {
         if (!table.inBlobFiles()) {
             return options.setWriteBufferSize(4 * MIB).setCompressionType(CompressionType.LZ4_COMPRESSION);
         }
-        // Blob garbage collection stays off: it reads live blobs, and one damaged blob would stop all writes.
-        return options.setWriteBufferSize(32 * MIB)
+        // RocksDB's own collection of blob garbage stays off, because one damaged blob would stop all writes.
+        return options.setWriteBufferSize(16 * MIB)
                 .setCompressionType(CompressionType.NO_COMPRESSION)
                 .setEnableBlobFiles(true)
                 .setMinBlobSize(0);
@@ -114,7 +115,20 @@ final class Database implements AutoCloseable {
 
     /** Gives back the blob files in which nothing lives. It rewrites only the table's index, which is small. */
     void compact(Table table) throws RocksDBException {
+        flush();
         rocks.compactRange(family(table));
+    }
+
+    /** Empties the log, which holds a second copy of every recent chunk. */
+    void flush() throws RocksDBException {
+        try (FlushOptions options = new FlushOptions().setWaitForFlush(true).setAllowWriteStall(true)) {
+            rocks.flush(options, List.copyOf(families.values()));
+        }
+    }
+
+    /** The dead blobs in files that also hold live ones, as of the last compaction. */
+    long blobGarbageBytes(Table table) throws RocksDBException {
+        return rocks.getLongProperty(family(table), "rocksdb.live-blob-file-garbage-size");
     }
 
     Batch newBatch() {
@@ -131,6 +145,7 @@ final class Database implements AutoCloseable {
     /** Changes that happen together or not at all. */
     final class Batch implements AutoCloseable {
         private final WriteBatch changes = new WriteBatch();
+        private final List<Runnable> effects = new ArrayList<>();
 
         void put(Table table, byte[] row, byte[] value) throws RocksDBException {
             changes.put(family(table), row, value);
@@ -140,14 +155,21 @@ final class Database implements AutoCloseable {
             changes.delete(family(table), row);
         }
 
+        /** For what memory must show once the batch is written, and must not if it fails. */
+        void afterwards(Runnable effect) {
+            effects.add(effect);
+        }
+
         /** Survives the death of the process, but not yet that of the host. */
         void write() throws RocksDBException {
             rocks.write(unsynced, changes);
+            effects.forEach(Runnable::run);
         }
 
         /** All tables share one log, so every earlier write becomes durable no later than this one. */
         void writeAndSync() throws RocksDBException {
             rocks.write(synced, changes);
+            effects.forEach(Runnable::run);
         }
 
         @Override

@@ -7,13 +7,17 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.compilebroker.client.artifact.Chunk;
 import org.compilebroker.client.protocol.Commit;
@@ -37,9 +41,14 @@ public final class RocksStore implements Store, AutoCloseable {
     private final Database database;
     private final long epoch;
     private final Map<ArtifactId, Artifact> index = new ConcurrentHashMap<>();
+    private final List<Notebook<?>> notebooks = new CopyOnWriteArrayList<>();
+    private final InstantSource clock;
+    private final Ledger ledger;
+    private final BlobCleaner cleaner;
 
-    private RocksStore(Database database) throws RocksDBException {
+    private RocksStore(Database database, InstantSource clock) throws RocksDBException {
         this.database = database;
+        this.clock = clock;
         try (Database.Batch batch = database.newBatch()) {
             epoch = 1
                     + database.get(Table.DEFAULT, EPOCH)
@@ -50,6 +59,8 @@ public final class RocksStore implements Store, AutoCloseable {
                     EPOCH,
                     ByteBuffer.allocate(Long.BYTES).putLong(epoch).array());
             batch.writeAndSync();
+            ledger = new Ledger(database);
+            cleaner = new BlobCleaner(database, ledger, this, clock);
             database.scan(Table.ARTIFACTS, NOTHING, (row, json) -> addToIndex(json));
         } catch (RocksDBException e) {
             database.close();
@@ -58,10 +69,10 @@ public final class RocksStore implements Store, AutoCloseable {
     }
 
     /** Opens the store in {@code folder}, or makes one. The caller sees to it that no other broker has it open. */
-    public static RocksStore open(Path folder) throws IOException {
+    public static RocksStore open(Path folder, InstantSource clock) throws IOException {
         NativeLibraries.load(Files.createDirectories(folder));
         try {
-            return new RocksStore(new Database(folder));
+            return new RocksStore(new Database(folder), clock);
         } catch (RocksDBException e) {
             throw new StoreException("cannot open the store in " + folder, e);
         }
@@ -69,11 +80,17 @@ public final class RocksStore implements Store, AutoCloseable {
 
     private void addToIndex(byte[] json) {
         try {
-            Artifact artifact = Artifact.fromJson(JsonObject.parse(json));
-            index.put(artifact.id(), artifact);
+            addToIndex(Artifact.fromJson(JsonObject.parse(json)));
         } catch (MalformedMessageException e) {
             LOG.warn("An artifact's record is damaged, so it will be built again: {}", e.getMessage());
         }
+    }
+
+    private void addToIndex(Artifact artifact) {
+        Artifact replaced = index.put(artifact.id(), artifact);
+        ledger.charge(
+                artifact.id().namespace(),
+                artifact.bytesBesideChunks() - (replaced == null ? 0 : replaced.bytesBesideChunks()));
     }
 
     @Override
@@ -104,11 +121,10 @@ public final class RocksStore implements Store, AutoCloseable {
 
     @Override
     public synchronized void putChunk(Namespace namespace, Chunk chunk) throws StoreException {
-        byte[] row = Table.row(namespace, chunk.id());
+        ChunkId id = new ChunkId(namespace, chunk.id());
         try (Database.Batch batch = database.newBatch()) {
-            ChunkUse use = useOf(row).orElse(ChunkUse.NONE).uploaded(chunk.stored().length, Instant.now());
-            batch.put(Table.CHUNKS, row, chunk.stored());
-            batch.put(Table.USES, row, use.toBytes());
+            ChunkUse use = ledger.useOf(id);
+            ledger.write(id, chunk.stored(), use, use.uploaded(chunk.stored().length, clock.instant()), batch);
             batch.write();
         } catch (RocksDBException e) {
             throw new StoreException("cannot store chunk " + chunk.id().abbreviated(), e);
@@ -165,50 +181,37 @@ public final class RocksStore implements Store, AutoCloseable {
         } catch (RocksDBException e) {
             throw new StoreException("cannot store artifact " + id, e);
         }
-        index.put(id, artifact);
+        addToIndex(artifact);
         return true;
     }
 
-    private boolean hold(ArtifactId id, Digest chunk, int uploads, Database.Batch batch) throws RocksDBException {
-        byte[] row = Table.row(id.namespace(), chunk);
-        Optional<ChunkUse> use = useOf(row);
-        if (use.isEmpty()) {
+    private boolean hold(ArtifactId id, Digest digest, int uploads, Database.Batch batch) throws RocksDBException {
+        ChunkId chunk = new ChunkId(id.namespace(), digest);
+        ChunkUse use = ledger.useOf(chunk);
+        if (!use.isNeeded()) {
             return false;
         }
-        byte[] holding = Table.row(id.namespace(), id.key().digest(), chunk);
+        byte[] holding = Table.row(id.namespace(), id.key().digest(), digest);
         int newHolders = database.get(Table.HOLDINGS, holding).isPresent() ? 0 : 1;
         batch.put(Table.HOLDINGS, holding, NOTHING);
-        batch.put(
-                Table.USES,
-                row,
-                use.get()
-                        .withUploadsTaken(uploads)
-                        .withHoldersChangedBy(newHolders)
-                        .toBytes());
+        ledger.change(chunk, use, use.withUploadsTaken(uploads).withHoldersChangedBy(newHolders), batch);
         return true;
     }
 
     @Override
-    public boolean remove(ArtifactId id) throws StoreException {
-        if (!index.containsKey(id)) {
+    public synchronized boolean remove(ArtifactId id) throws StoreException {
+        Artifact artifact = index.get(id);
+        if (artifact == null) {
             return false;
         }
-        erase(id);
-        try {
-            database.compact(Table.CHUNKS);
-        } catch (RocksDBException e) {
-            LOG.warn("The space of {} is not given back yet: {}", id, e.getMessage());
-        }
-        return true;
-    }
-
-    private synchronized void erase(ArtifactId id) throws StoreException {
         try (Database.Batch batch = database.newBatch()) {
             List<byte[]> holdings = new ArrayList<>();
             database.scan(Table.HOLDINGS, Table.row(id), (row, nothing) -> holdings.add(row));
             for (byte[] holding : holdings) {
                 batch.delete(Table.HOLDINGS, holding);
-                letGo(Table.row(id.namespace(), Table.lastDigestOf(holding)), batch);
+                ChunkId chunk = new ChunkId(id.namespace(), Table.lastDigestOf(holding));
+                ChunkUse use = ledger.useOf(chunk);
+                ledger.change(chunk, use, use.withHoldersChangedBy(-1), batch);
             }
             batch.delete(Table.PARTS, Table.row(id));
             batch.delete(Table.ARTIFACTS, Table.row(id));
@@ -217,25 +220,83 @@ public final class RocksStore implements Store, AutoCloseable {
             throw new StoreException("cannot remove artifact " + id, e);
         }
         index.remove(id);
+        ledger.charge(id.namespace(), -artifact.bytesBesideChunks());
+        return true;
     }
 
-    private void letGo(byte[] chunkRow, Database.Batch batch) throws RocksDBException {
-        ChunkUse use = useOf(chunkRow).orElse(ChunkUse.NONE).withHoldersChangedBy(-1);
-        if (use.isNeeded()) {
-            batch.put(Table.USES, chunkRow, use.toBytes());
-        } else {
-            batch.delete(Table.USES, chunkRow);
-            batch.delete(Table.CHUNKS, chunkRow);
+    /** What each namespace's artifacts and uploads take, with a chunk counted once. From memory. */
+    public Map<Namespace, Long> usedBytes() {
+        return ledger.usedBytes();
+    }
+
+    /** The sum of {@link #usedBytes}. From memory. */
+    public long totalBytes() {
+        return ledger.totalBytes();
+    }
+
+    /** For each namespace with uploads that no commit has taken, when the last one came. From memory. */
+    public Map<Namespace, Instant> lastUploads() {
+        Map<Namespace, Instant> last = new HashMap<>();
+        ledger.uploads()
+                .forEach((namespace, uploads) -> uploads.values().stream()
+                        .max(Comparator.naturalOrder())
+                        .ifPresent(time -> last.put(namespace, time)));
+        return last;
+    }
+
+    /** Gives up on the uploads from before {@code cutoff}. Chunks that an artifact holds stay. */
+    public synchronized void dropUploads(Namespace namespace, Instant cutoff) throws StoreException {
+        List<ChunkId> abandoned = ledger.uploads().getOrDefault(namespace, Map.of()).entrySet().stream()
+                .filter(upload -> upload.getValue().isBefore(cutoff))
+                .map(upload -> new ChunkId(namespace, upload.getKey()))
+                .toList();
+        if (abandoned.isEmpty()) {
+            return;
+        }
+        try (Database.Batch batch = database.newBatch()) {
+            for (ChunkId chunk : abandoned) {
+                ChunkUse use = ledger.useOf(chunk);
+                ledger.change(chunk, use, use.withUploadsTaken(use.pendingUploads()), batch);
+            }
+            batch.write();
+        } catch (RocksDBException e) {
+            throw new StoreException("cannot drop the abandoned uploads of " + namespace, e);
+        }
+        LOG.info("{} chunks of abandoned uploads in {} are collected", abandoned.size(), namespace);
+    }
+
+    public BlobCleaner cleaner() {
+        return cleaner;
+    }
+
+    /** Reads the notebook of this name, which must not be open already. */
+    public <T> Notebook<T> notebook(String name, Notebook.Reader<T> reader, Function<T, JsonObject> writer)
+            throws StoreException {
+        try {
+            Notebook<T> notebook = new Notebook<>(database, name, reader, writer);
+            notebooks.add(notebook);
+            return notebook;
+        } catch (RocksDBException e) {
+            throw new StoreException("cannot read the " + name, e);
         }
     }
 
-    private Optional<ChunkUse> useOf(byte[] chunkRow) throws RocksDBException {
-        return database.get(Table.USES, chunkRow).map(ChunkUse::fromBytes);
+    /** Has what is in the notebooks survive the death of the process. */
+    public void writeNotebooks() throws StoreException {
+        for (Notebook<?> notebook : notebooks) {
+            notebook.write(false);
+        }
     }
 
     /** No other call may be under way or follow: RocksDB would crash the process. */
     @Override
     public void close() {
+        try {
+            writeNotebooks();
+            database.flush();
+        } catch (StoreException | RocksDBException e) {
+            LOG.warn("The last second's statistics may be lost: {}", e.getMessage());
+        }
         database.close();
     }
 }

@@ -20,7 +20,9 @@ enum Table {
     /** Chunk id to {@link ChunkUse}. */
     USES(false),
     /** Key and chunk id to nothing, so that an artifact whose manifest is damaged can still free its chunks. */
-    HOLDINGS(false);
+    HOLDINGS(false),
+    /** The pages of every {@link Notebook}, under its name, a slash and theirs. */
+    NOTES(false);
 
     private final boolean inBlobFiles;
 
@@ -49,6 +51,11 @@ enum Table {
             row.put(digest.toBytes());
         }
         return row.array();
+    }
+
+    static ChunkId chunkOf(byte[] row) {
+        return new ChunkId(
+                new Namespace(new String(row, 0, row.length - 1 - Digest.BYTES, US_ASCII)), lastDigestOf(row));
     }
 
     static Digest lastDigestOf(byte[] row) {

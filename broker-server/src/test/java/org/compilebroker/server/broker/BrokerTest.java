@@ -89,7 +89,7 @@ class BrokerTest {
         publish(tree);
         int readsBefore = store.chunkReads();
 
-        List<CompletableFuture<Void>> checks =
+        List<CompletableFuture<Boolean>> checks =
                 Stream.generate(() -> broker.check(ID)).limit(50).toList();
         runTasks();
 
@@ -103,7 +103,7 @@ class BrokerTest {
         publish(new Tree(
                 new Manifest(List.of(), List.of(new ChunkRef(chunk.id(), 99, chunk.stored().length))), List.of(chunk)));
 
-        CompletableFuture<Void> check = broker.check(ID);
+        CompletableFuture<Boolean> check = broker.check(ID);
         runTasks();
 
         assertThat(check).isCompleted();

@@ -42,6 +42,15 @@ public final class Installation implements AutoCloseable {
         variables.put(Connection.VARIABLE, connectionFile.toString());
     }
 
+    public Path dataFolder() {
+        return data.path();
+    }
+
+    public Installation with(String variable, String value) {
+        variables.put(variable, value);
+        return this;
+    }
+
     Process spawn(String... arguments) throws IOException {
         ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(COMMAND.toString()), Stream.of(arguments))
                 .toList());

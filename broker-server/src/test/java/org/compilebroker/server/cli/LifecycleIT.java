@@ -85,8 +85,9 @@ class LifecycleIT {
 
         String adminUrl = status.text("adminUrl");
         assertThat(statusOf(adminUrl + "/healthz", "")).isEqualTo(200);
-        assertThat(statusOf(adminUrl + AdminRoutes.STATUS, connection.token())).isEqualTo(401);
-        assertThat(statusOf(adminUrl + AdminRoutes.STATUS, status.text("adminToken")))
+        assertThat(statusOf(adminUrl + AdminRoutes.API + "/status", connection.token()))
+                .isEqualTo(401);
+        assertThat(statusOf(adminUrl + AdminRoutes.API + "/status", status.text("adminToken")))
                 .isEqualTo(200);
 
         assertThat(broker.run("stop", "--json").json().flag("stopped")).isTrue();

@@ -21,6 +21,7 @@ import org.compilebroker.client.protocol.Routes;
 import org.compilebroker.client.protocol.Routes.Action;
 import org.compilebroker.key.Digest;
 import org.compilebroker.key.Key;
+import org.compilebroker.server.LoopbackBroker;
 import org.compilebroker.server.Tree;
 import org.compilebroker.server.WireClient;
 import org.compilebroker.server.store.Namespace;

@@ -13,6 +13,7 @@ import org.compilebroker.client.protocol.Lease;
 import org.compilebroker.client.protocol.Problem.Code;
 import org.compilebroker.client.protocol.Routes;
 import org.compilebroker.key.Key;
+import org.compilebroker.server.LoopbackBroker;
 import org.compilebroker.server.Tree;
 import org.compilebroker.server.WireClient;
 import org.junit.jupiter.api.AfterEach;

@@ -18,6 +18,7 @@ import org.compilebroker.client.protocol.Offer;
 import org.compilebroker.client.remote.HeldLease;
 import org.compilebroker.client.remote.RemoteBroker;
 import org.compilebroker.key.Key;
+import org.compilebroker.server.LoopbackBroker;
 import org.compilebroker.server.Tree;
 import org.compilebroker.server.WireClient;
 import org.junit.jupiter.api.AfterEach;

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -33,7 +34,7 @@ class RocksStoreTest {
 
     @BeforeEach
     void open() throws IOException {
-        store = RocksStore.open(folder);
+        store = RocksStore.open(folder, InstantSource.system());
     }
 
     @AfterEach
@@ -97,6 +98,7 @@ class RocksStoreTest {
         assertThat(blobFiles()).isNotEmpty();
 
         store.remove(FIRST);
+        store.cleaner().compact();
 
         await().until(() -> blobFiles().isEmpty());
     }
@@ -105,17 +107,59 @@ class RocksStoreTest {
     void aFlippedBitMakesAChunkUnreadableUntilItIsUploadedAgain() throws IOException {
         Chunk chunk = Tree.noise(1, Chunk.TARGET_BYTES);
         store.putChunk(OWNER, chunk);
-        reopen();
-        store.close();
-        Path blob = blobFiles().get(0);
-        byte[] bytes = Files.readAllBytes(blob);
-        bytes[bytes.length / 2] ^= 1;
-        Files.write(blob, bytes);
-        open();
+        flipABit();
 
         assertThat(store.readChunk(OWNER, chunk.id())).isEmpty();
         store.putChunk(OWNER, chunk);
         assertThat(store.readChunk(OWNER, chunk.id()).orElseThrow()).isEqualTo(chunk.stored());
+    }
+
+    @Test
+    void aLiveChunkIsMovedSoThatItsDeadNeighboursCanGo() throws IOException {
+        Tree kept = Tree.of("kept");
+        publish(FIRST, kept);
+        publish(SECOND, Tree.ofNoise(Chunk.TARGET_BYTES, 1));
+        reopen();
+        store.remove(SECOND);
+        store.cleaner().compact();
+        assertThat(store.cleaner().wasteBytes()).isGreaterThan(Chunk.TARGET_BYTES);
+
+        store.cleaner().moveOldest(Chunk.TARGET_BYTES);
+
+        assertThat(store.cleaner().wasteBytes()).isZero();
+        await().until(() -> blobFiles().stream().allMatch(file -> file.toFile().length() < 1000));
+        assertThat(store.readChunk(OWNER, kept.id()).orElseThrow())
+                .isEqualTo(kept.manifest().toChunk().stored());
+    }
+
+    @Test
+    void aDamagedChunkDoesNotStopTheCleaner() throws IOException {
+        Tree damaged = Tree.ofNoise(Chunk.TARGET_BYTES, 1);
+        publish(FIRST, damaged);
+        publish(SECOND, Tree.of("dead"));
+        flipABit();
+        store.remove(SECOND);
+
+        store.cleaner().moveOldest(2 * Chunk.TARGET_BYTES);
+
+        assertThat(store.cleaner().wasteBytes()).isZero();
+        Chunk chunk = damaged.contents().get(0);
+        assertThat(store.readChunk(OWNER, chunk.id()).orElseThrow()).isNotEqualTo(chunk.stored());
+    }
+
+    @Test
+    void aSharedChunkCountsOnceAlsoAfterARestart() throws IOException {
+        publish(FIRST, Tree.ofNoise(100_000, 1, 2));
+        publish(SECOND, Tree.ofNoise(100_000, 2, 3));
+        long used = store.totalBytes();
+        assertThat(used).isBetween(300_000L, 310_000L);
+
+        reopen();
+        assertThat(store.usedBytes()).isEqualTo(Map.of(OWNER, used));
+
+        store.remove(FIRST);
+        store.remove(SECOND);
+        assertThat(store.usedBytes()).isEmpty();
     }
 
     @Test
@@ -125,6 +169,15 @@ class RocksStoreTest {
                     .allMatch(Files::isRegularFile)
                     .noneMatch(file -> file.toString().endsWith(".so"));
         }
+    }
+
+    private void flipABit() throws IOException {
+        store.close();
+        Path blob = blobFiles().get(0);
+        byte[] bytes = Files.readAllBytes(blob);
+        bytes[bytes.length / 2] ^= 1;
+        Files.write(blob, bytes);
+        open();
     }
 
     private void reopen() throws IOException {
@@ -157,8 +210,9 @@ class RocksStoreTest {
     private static Artifact artifact(ArtifactId id, Tree tree) {
         return new Artifact(
                 id,
-                new Artifact.Origin(7, tree.id(), true, Tree.PROVENANCE, Instant.ofEpochMilli(1234)),
+                new Artifact.Origin(7, tree.id(), true, Tree.PROVENANCE, Instant.ofEpochMilli(1234), tree.id(), 2),
                 new ArtifactRef(tree.id(), 1, true),
-                Artifact.Size.of(tree.manifest()));
+                Artifact.Size.of(tree.manifest()),
+                true);
     }
 }

@@ -6,8 +6,8 @@ package org.compilebroker.client.protocol;
  * @param recipe the name of the recipe's folder
  * @param architecture the architecture's id
  */
-public record Subject(String recipe, String runtime, String architecture) {
-    public Subject {
+public record Purpose(String recipe, String runtime, String architecture) {
+    public Purpose {
         recipe = shortened(recipe);
         runtime = shortened(runtime);
         architecture = shortened(architecture);
@@ -17,8 +17,8 @@ public record Subject(String recipe, String runtime, String architecture) {
         return text.substring(0, Math.min(text.length(), Claimant.MAX_FIELD_CHARS));
     }
 
-    public static Subject fromJson(JsonObject json) throws MalformedMessageException {
-        return new Subject(json.text("recipe"), json.text("runtime"), json.text("architecture"));
+    public static Purpose fromJson(JsonObject json) throws MalformedMessageException {
+        return new Purpose(json.text("recipe"), json.text("runtime"), json.text("architecture"));
     }
 
     public JsonObject toJson() {

@@ -1,0 +1,88 @@
+package org.compilebroker.server.admin;
+
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SortedMap;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.server.lease.LeaseStatus;
+import org.compilebroker.server.store.Artifact;
+import org.compilebroker.server.store.ArtifactId;
+
+/** What the broker is doing, and what it has done. */
+record ActivityApi(Subsystems all, Instant started) {
+    private static final int WAITERS_NAMED = 20;
+
+    List<Endpoint> endpoints() {
+        Journal journal = all.journal();
+        return List.of(
+                new Endpoint("GET", "/status", call -> status()),
+                new Endpoint("GET", "/history", call -> history(call.choice("range", History.Range.DAY))),
+                new Endpoint("GET", "/leases", call -> new JsonObject().put("leases", leases())),
+                new Endpoint("DELETE", "/leases/{namespace}/{key}", call -> revoke(call.artifactId())),
+                listing("events", journal.events()),
+                listing("failures", journal.failures()),
+                listing("misses", all.misses().recent()));
+    }
+
+    private static Endpoint listing(String name, Recent recent) {
+        return new Endpoint("GET", "/" + name, call -> new JsonObject().put(name, recent.newestFirst(call.limit())));
+    }
+
+    private JsonObject status() {
+        List<Artifact> artifacts = all.broker().artifacts().toList();
+        History history = all.journal().history();
+        JsonObject status = new JsonObject()
+                .put("startedMillis", started.toEpochMilli())
+                .put("nowMillis", all.clock().millis())
+                .put("artifacts", artifacts.size())
+                .put("pinned", artifacts.stream().filter(Artifact::pinned).count())
+                .put(
+                        "contentBytes",
+                        artifacts.stream()
+                                .mapToLong(one -> one.size().contentBytes())
+                                .sum())
+                .put(
+                        "storedBytes",
+                        artifacts.stream()
+                                .mapToLong(one -> one.size().storedBytes())
+                                .sum())
+                .put("usedBytes", all.store().totalBytes())
+                .put("totals", history.total().toJson())
+                .put(
+                        "lastDay",
+                        History.sum(history.steps(History.Range.DAY).values()).toJson())
+                .put("leases", leases());
+        return Views.withLimit(status, "maxBytes", all.quotas().maxBytes());
+    }
+
+    private JsonObject history(History.Range range) {
+        SortedMap<Instant, Tally> tallies = all.journal().history().steps(range);
+        List<JsonObject> steps = new ArrayList<>();
+        tallies.forEach((start, tally) -> steps.add(tally.toJson().put("startMillis", start.toEpochMilli())));
+        return new JsonObject()
+                .put("stepMillis", range.step().toMillis())
+                .put("sum", History.sum(tallies.values()).toJson())
+                .put("steps", steps);
+    }
+
+    private List<JsonObject> leases() {
+        return all.broker().leases().stream().map(ActivityApi::toJson).toList();
+    }
+
+    private static JsonObject toJson(LeaseStatus<ArtifactId> lease) {
+        List<JsonObject> waiting = lease.waiting().stream()
+                .limit(WAITERS_NAMED)
+                .map(waiter -> Views.with(waiter, new JsonObject()))
+                .toList();
+        return Views.of(lease).put("waiters", lease.waiters()).put("waiting", waiting);
+    }
+
+    private JsonObject revoke(ArtifactId id) throws Refusal {
+        if (!all.broker().revoke(id)) {
+            throw Refusal.notFound("lease on " + id + " that can still be revoked");
+        }
+        all.journal().adminDid("revoked the lease on " + id);
+        return new JsonObject();
+    }
+}

@@ -1,0 +1,138 @@
+package org.compilebroker.server.admin;
+
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.compilebroker.client.protocol.Commit;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.Provenance;
+import org.compilebroker.key.Section;
+import org.compilebroker.server.broker.Broker;
+import org.compilebroker.server.broker.Recency;
+import org.compilebroker.server.broker.Verification;
+import org.compilebroker.server.broker.Workers;
+import org.compilebroker.server.store.Artifact;
+import org.compilebroker.server.store.ArtifactId;
+
+/** Finding, pinning, deleting and verifying artifacts. */
+record ArtifactsApi(Broker broker, Recency recency, Journal journal) {
+    private static final String ONE = "/artifacts/{namespace}/{key}";
+
+    private enum Order {
+        CREATED,
+        USED,
+        HITS,
+        SIZE
+    }
+
+    /** Its use is read once, because a sort needs values that keep still. */
+    private record Row(Artifact artifact, Recency.Use use) {}
+
+    List<Endpoint> endpoints() {
+        return List.of(
+                new Endpoint("GET", "/artifacts", this::search),
+                new Endpoint("GET", ONE, this::show),
+                new Endpoint("DELETE", ONE, this::delete),
+                new Endpoint("PUT", ONE + "/pin", call -> pin(call.artifactId(), true)),
+                new Endpoint("DELETE", ONE + "/pin", call -> pin(call.artifactId(), false)),
+                new Endpoint("POST", "/verify", call -> verify()));
+    }
+
+    private JsonObject search(Call call) throws Refusal {
+        List<String> words =
+                List.of(call.parameter("q").toLowerCase(Locale.ROOT).split("\\s+"));
+        String namespace = call.parameter("namespace");
+        List<Row> found = broker.artifacts()
+                .filter(artifact ->
+                        namespace.isEmpty() || artifact.id().namespace().name().equals(namespace))
+                .filter(artifact -> words.stream().allMatch(word -> matches(artifact, word)))
+                .map(this::rowOf)
+                .sorted(descending(call.choice("sort", Order.CREATED)))
+                .toList();
+        List<JsonObject> page = found.stream()
+                .skip(call.offset())
+                .limit(call.limit())
+                .map(ArtifactsApi::toJson)
+                .toList();
+        return new JsonObject()
+                .put("total", found.size())
+                .put("offset", call.offset())
+                .put("limit", call.limit())
+                .put("artifacts", page);
+    }
+
+    private static boolean matches(Artifact artifact, String word) {
+        Provenance from = artifact.origin().provenance();
+        return artifact.id().key().toString().startsWith(word)
+                || Stream.of(
+                                artifact.id().namespace().name(),
+                                from.recipe(),
+                                from.runtime(),
+                                from.architecture(),
+                                from.host())
+                        .anyMatch(field -> field.toLowerCase(Locale.ROOT).contains(word));
+    }
+
+    private static Comparator<Row> descending(Order order) {
+        Comparator<Row> byAge = Comparator.comparing(Row::artifact, Warmth.OLDEST_FIRST);
+        Comparator<Row> first = switch (order) {
+            case CREATED -> byAge;
+            case USED -> Comparator.comparing(row -> row.use.last());
+            case HITS -> Comparator.comparingLong(row -> row.use.hits());
+            case SIZE -> Comparator.comparingLong(row -> row.artifact.size().storedBytes());
+        };
+        return first.thenComparing(byAge)
+                .thenComparing(row -> row.artifact.id().key().digest())
+                .reversed();
+    }
+
+    private Row rowOf(Artifact artifact) {
+        return new Row(artifact, recency.of(artifact));
+    }
+
+    private static JsonObject toJson(Row row) {
+        return row.artifact
+                .summary()
+                .toJson()
+                .put("namespace", row.artifact.id().namespace().name())
+                .put("pinned", row.artifact.pinned())
+                .put("hits", row.use.hits())
+                .put("lastUsedMillis", row.use.last().toEpochMilli());
+    }
+
+    private JsonObject show(Call call) throws Refusal, IOException {
+        ArtifactId id = call.artifactId();
+        Map<String, Section> parts = Workers.await(broker.parts(id)).orElse(Map.of());
+        Artifact artifact = broker.find(id).orElseThrow(() -> absent(id));
+        return toJson(rowOf(artifact)).put("parts", Commit.partsToJson(parts));
+    }
+
+    private JsonObject delete(Call call) throws Refusal, IOException {
+        ArtifactId id = call.artifactId();
+        if (!Workers.await(broker.remove(id))) {
+            throw absent(id);
+        }
+        journal.adminDid("deleted " + id);
+        return new JsonObject();
+    }
+
+    private JsonObject pin(ArtifactId id, boolean pinned) throws Refusal, IOException {
+        Artifact artifact = Workers.await(broker.pin(id, pinned)).orElseThrow(() -> absent(id));
+        journal.adminDid((pinned ? "pinned " : "unpinned ") + id);
+        return toJson(rowOf(artifact));
+    }
+
+    private JsonObject verify() throws IOException {
+        Verification result = Verification.of(broker);
+        journal.adminDid("verified " + result.artifacts() + " artifacts, of which "
+                + result.dropped().size() + " were damaged");
+        return result.toJson();
+    }
+
+    private static Refusal absent(ArtifactId id) {
+        return Refusal.notFound("artifact " + id);
+    }
+}

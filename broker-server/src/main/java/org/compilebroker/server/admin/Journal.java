@@ -1,0 +1,151 @@
+package org.compilebroker.server.admin;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import org.compilebroker.client.protocol.Claim;
+import org.compilebroker.client.protocol.ClaimRequest;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.Problem;
+import org.compilebroker.client.protocol.Units;
+import org.compilebroker.server.admin.Tally.Count;
+import org.compilebroker.server.broker.Observer;
+import org.compilebroker.server.broker.Printable;
+import org.compilebroker.server.lease.LeaseStatus;
+import org.compilebroker.server.store.Artifact;
+import org.compilebroker.server.store.ArtifactId;
+import org.compilebroker.server.store.Namespace;
+import org.compilebroker.server.store.RocksStore;
+import org.compilebroker.server.store.StoreException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Counts what the broker does, and keeps its recent events and failed builds. */
+public final class Journal implements Observer {
+    private static final Logger LOG = LoggerFactory.getLogger(Journal.class);
+    private static final int EVENTS = 500;
+    private static final int FAILURES = 50;
+    private static final int ASKERS = 20_000;
+    private static final int REFUSED_NAMESPACES = 1000;
+
+    private enum Kind {
+        BUILT,
+        FAILED,
+        EVICTED,
+        DAMAGED,
+        REMOVED,
+        REFUSED,
+        ADMIN
+    }
+
+    /** One process's need for one key, which counts once however often it asks. */
+    private record Asker(String claimant, ArtifactId id) {}
+
+    private final RocksStore store;
+    private final InstantSource clock;
+    private final History history;
+    private final Recent events;
+    private final Recent failures;
+    private final Forgetful<Asker, Boolean> isWaiting = new Forgetful<>(ASKERS);
+    private final Forgetful<Namespace, Instant> minuteOfRefusal = new Forgetful<>(REFUSED_NAMESPACES);
+
+    Journal(RocksStore store, InstantSource clock) throws StoreException {
+        this.store = store;
+        this.clock = clock;
+        history = new History(store, clock);
+        events = new Recent(store, "events", EVENTS, clock);
+        failures = new Recent(store, "failures", FAILURES, clock);
+    }
+
+    History history() {
+        return history;
+    }
+
+    Recent events() {
+        return events;
+    }
+
+    Recent failures() {
+        return failures;
+    }
+
+    @Override
+    public synchronized void answered(ArtifactId id, ClaimRequest request, Claim answer) {
+        if (request.purpose().isEmpty()) {
+            return;
+        }
+        Asker asker = new Asker(request.claimant().id(), id);
+        Optional<Boolean> before = isWaiting.put(asker, false);
+        if (!before.orElse(true)) {
+            return;
+        }
+        if (answer instanceof Claim.Held) {
+            isWaiting.put(asker, true);
+        } else if (answer instanceof Claim.Hit) {
+            Duration saved = store.find(id).map(Journal::buildTimeOf).orElse(Duration.ZERO);
+            history.add(Tally.one(before.isPresent() ? Count.WAITED : Count.HITS, Count.SAVED_MILLIS, saved));
+        } else {
+            history.add(Tally.one(Count.MISSES));
+        }
+    }
+
+    private static Duration buildTimeOf(Artifact artifact) {
+        return artifact.origin().provenance().buildTime();
+    }
+
+    @Override
+    public void committed(Artifact artifact) {
+        history.add(Tally.one(Count.BUILDS, Count.BUILD_MILLIS, buildTimeOf(artifact)));
+        note(
+                Kind.BUILT,
+                Views.of(artifact),
+                "Built on " + artifact.origin().provenance().host() + " in " + Units.format(buildTimeOf(artifact)));
+    }
+
+    @Override
+    public void failed(LeaseStatus<ArtifactId> lease, String logTail) {
+        history.add(Tally.one(Count.FAILURES));
+        failures.add(Views.of(lease).put("log", logTail));
+        note(
+                Kind.FAILED,
+                Views.of(lease.key(), lease.purpose()),
+                "The build failed on " + lease.holder().host());
+    }
+
+    @Override
+    public void lost(Artifact artifact, Loss loss) {
+        String size = Units.formatBytes(artifact.size().storedBytes());
+        switch (loss) {
+            case EVICTED -> {
+                history.add(Tally.one(Count.EVICTIONS));
+                note(Kind.EVICTED, Views.of(artifact), "Evicted to make room (" + size + ")");
+            }
+            case DAMAGED -> note(Kind.DAMAGED, Views.of(artifact), "Dropped as damaged (" + size + ")");
+            case REMOVED -> note(Kind.REMOVED, Views.of(artifact), "Removed on request (" + size + ")");
+        }
+    }
+
+    @Override
+    public void refusedUpload(Namespace namespace, Problem problem) {
+        Instant minute = clock.instant().truncatedTo(ChronoUnit.MINUTES);
+        if (!minuteOfRefusal.put(namespace, minute).equals(Optional.of(minute))) {
+            LOG.warn("An upload to {} is refused: {}", namespace, problem.message());
+            note(
+                    Kind.REFUSED,
+                    new JsonObject().put("namespace", namespace.name()),
+                    "Upload refused: " + problem.message());
+        }
+    }
+
+    /** @param action such as "pinned owner/1f0c9a3be2d4" */
+    void adminDid(String action) {
+        LOG.info("The admin {}", Printable.escape(action));
+        note(Kind.ADMIN, new JsonObject(), "The admin " + action);
+    }
+
+    private void note(Kind kind, JsonObject about, String text) {
+        events.add(about.put("kind", kind).put("text", text));
+    }
+}

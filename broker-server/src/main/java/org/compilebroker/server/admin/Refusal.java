@@ -1,0 +1,28 @@
+package org.compilebroker.server.admin;
+
+import org.compilebroker.client.protocol.Problem;
+import org.compilebroker.server.http.Reply;
+
+/** Ends an admin's request with an error that is no fault of the broker's. */
+final class Refusal extends Exception {
+    private static final long serialVersionUID = 1;
+
+    private final Problem.Code code;
+
+    private Refusal(Problem.Code code, String message) {
+        super(message);
+        this.code = code;
+    }
+
+    static Refusal badRequest(String message) {
+        return new Refusal(Problem.Code.BAD_REQUEST, message);
+    }
+
+    static Refusal notFound(String what) {
+        return new Refusal(Problem.Code.NOT_FOUND, "there is no " + what);
+    }
+
+    Reply toReply() {
+        return Reply.of(code, String.valueOf(getMessage()));
+    }
+}

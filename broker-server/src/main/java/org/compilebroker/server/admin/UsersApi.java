@@ -1,0 +1,120 @@
+package org.compilebroker.server.admin;
+
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.Units;
+import org.compilebroker.server.auth.Access;
+import org.compilebroker.server.auth.Tokens;
+import org.compilebroker.server.broker.Quotas;
+import org.compilebroker.server.store.Artifact;
+import org.compilebroker.server.store.Namespace;
+import org.compilebroker.server.store.RocksStore;
+
+/** Namespaces, their quotas, and the tokens that open them. */
+record UsersApi(RocksStore store, Quotas quotas, Tokens tokens, Journal journal) {
+    private static final String ONE = "/namespaces/{namespace}";
+    private static final int MAX_LABEL_CHARS = 200;
+
+    List<Endpoint> endpoints() {
+        return List.of(
+                new Endpoint("GET", "/namespaces", call -> list()),
+                new Endpoint("GET", ONE, call -> show(call.namespace())),
+                new Endpoint("PUT", ONE + "/quota", this::setQuota),
+                new Endpoint("DELETE", ONE + "/quota", call -> resetQuota(call.namespace())),
+                new Endpoint("GET", "/tokens", call -> listTokens()),
+                new Endpoint("POST", "/tokens", Endpoint.CREATED, call -> createToken(call.json())),
+                new Endpoint("DELETE", "/tokens/{id}", call -> revokeToken(call.variable("id"))));
+    }
+
+    /** A namespace exists by having something: space in use, a token or a quota. */
+    private Map<Namespace, Long> usedBytes() {
+        Map<Namespace, Long> used = new HashMap<>(store.usedBytes());
+        used.putIfAbsent(Namespace.OWNER, 0L);
+        tokens.list().forEach(token -> used.putIfAbsent(token.access().namespace(), 0L));
+        quotas.namespacesWithTheirOwn().forEach(namespace -> used.putIfAbsent(namespace, 0L));
+        return used;
+    }
+
+    private JsonObject list() {
+        Map<Namespace, List<Artifact>> artifacts =
+                store.artifacts().collect(Collectors.groupingBy(one -> one.id().namespace()));
+        List<JsonObject> largestFirst = usedBytes().entrySet().stream()
+                .sorted(Map.Entry.<Namespace, Long>comparingByValue()
+                        .reversed()
+                        .thenComparing(used -> used.getKey().name()))
+                .map(used -> toJson(used.getKey(), used.getValue(), artifacts.getOrDefault(used.getKey(), List.of())))
+                .toList();
+        return new JsonObject().put("namespaces", largestFirst);
+    }
+
+    private JsonObject show(Namespace namespace) throws Refusal {
+        if (!usedBytes().containsKey(namespace)) {
+            throw Refusal.notFound("namespace " + namespace);
+        }
+        return toJson(namespace);
+    }
+
+    private JsonObject toJson(Namespace namespace) {
+        return toJson(
+                namespace,
+                store.usedBytes().getOrDefault(namespace, 0L),
+                store.artifacts()
+                        .filter(one -> one.id().namespace().equals(namespace))
+                        .toList());
+    }
+
+    private JsonObject toJson(Namespace namespace, long usedBytes, List<Artifact> artifacts) {
+        JsonObject json = new JsonObject()
+                .put("name", namespace.name())
+                .put("artifacts", artifacts.size())
+                .put("pinned", artifacts.stream().filter(Artifact::pinned).count())
+                .put("usedBytes", usedBytes);
+        return Views.withLimit(json, "quotaBytes", quotas.of(namespace));
+    }
+
+    private JsonObject setQuota(Call call) throws Refusal, IOException {
+        Namespace namespace = call.namespace();
+        long bytes = call.json().count("quotaBytes");
+        quotas.set(namespace, bytes);
+        journal.adminDid("set the quota of " + namespace + " to " + Units.formatBytes(bytes));
+        return toJson(namespace);
+    }
+
+    private JsonObject resetQuota(Namespace namespace) throws IOException {
+        quotas.reset(namespace);
+        journal.adminDid("gave " + namespace + " the default quota");
+        return toJson(namespace);
+    }
+
+    private JsonObject listTokens() {
+        return new JsonObject()
+                .put("tokens", tokens.list().stream().map(Tokens.Entry::toJson).toList());
+    }
+
+    private JsonObject createToken(JsonObject request) throws Refusal, IOException {
+        Access access = new Access(
+                Call.namespaceNamed(request.text("namespace")), request.has("readOnly") && request.flag("readOnly"));
+        String label = request.has("label") ? request.text("label") : "";
+        if (label.length() > MAX_LABEL_CHARS) {
+            throw Refusal.badRequest("a label has at most " + MAX_LABEL_CHARS + " characters");
+        }
+        Tokens.Issued issued = tokens.create(access, label);
+        journal.adminDid("created " + describe(issued.entry()));
+        return issued.entry().toJson().put("token", issued.token().reveal());
+    }
+
+    private JsonObject revokeToken(String id) throws Refusal, IOException {
+        Tokens.Entry entry = tokens.revoke(id).orElseThrow(() -> Refusal.notFound("token with this id"));
+        journal.adminDid("revoked " + describe(entry));
+        return entry.toJson();
+    }
+
+    private static String describe(Tokens.Entry token) {
+        return "the " + (token.access().readOnly() ? "read-only" : "read-write") + " token " + token.id() + " of "
+                + token.access().namespace();
+    }
+}

@@ -1,0 +1,44 @@
+package org.compilebroker.server.admin;
+
+import java.util.Optional;
+import org.compilebroker.client.protocol.Claimant;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.Provenance;
+import org.compilebroker.client.protocol.Purpose;
+import org.compilebroker.server.broker.Quotas;
+import org.compilebroker.server.lease.LeaseStatus;
+import org.compilebroker.server.store.Artifact;
+import org.compilebroker.server.store.ArtifactId;
+
+/** The fields that the API's objects have in common. */
+final class Views {
+    private static final Purpose UNKNOWN = new Purpose("", "", "");
+
+    private Views() {}
+
+    static JsonObject of(ArtifactId id, Optional<Purpose> purpose) {
+        return purpose.orElse(UNKNOWN)
+                .toJson()
+                .put("namespace", id.namespace().name())
+                .put("key", id.key().toString());
+    }
+
+    static JsonObject of(Artifact artifact) {
+        Provenance from = artifact.origin().provenance();
+        return of(artifact.id(), Optional.of(new Purpose(from.recipe(), from.runtime(), from.architecture())));
+    }
+
+    static JsonObject of(LeaseStatus<ArtifactId> lease) {
+        return with(lease.holder(), of(lease.key(), lease.purpose()))
+                .put("heldForMillis", lease.heldFor().toMillis());
+    }
+
+    static JsonObject with(Claimant claimant, JsonObject json) {
+        return json.put("host", claimant.host()).put("job", claimant.job());
+    }
+
+    /** A limit that is not set is left out. */
+    static JsonObject withLimit(JsonObject json, String name, long bytes) {
+        return bytes == Quotas.UNLIMITED ? json : json.put(name, bytes);
+    }
+}

@@ -1,0 +1,81 @@
+package org.compilebroker.server.auth;
+
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.MalformedMessageException;
+import org.compilebroker.server.store.Namespace;
+import org.compilebroker.server.store.Notebook;
+import org.compilebroker.server.store.RocksStore;
+import org.compilebroker.server.store.StoreException;
+
+/** The tokens that the admin has issued, known only by their hashes. */
+public final class Tokens {
+    /** @param id the first digits of its hash, which are no secret */
+    public record Entry(String id, Access access, String label, Instant created) {
+        private static Entry fromJson(JsonObject json) throws MalformedMessageException {
+            return new Entry(
+                    json.text("id"),
+                    new Access(new Namespace(json.text("namespace")), json.flag("readOnly")),
+                    json.text("label"),
+                    Instant.ofEpochMilli(json.count("createdMillis")));
+        }
+
+        public JsonObject toJson() {
+            return new JsonObject()
+                    .put("id", id)
+                    .put("namespace", access.namespace().name())
+                    .put("readOnly", access.readOnly())
+                    .put("label", label)
+                    .put("createdMillis", created.toEpochMilli());
+        }
+    }
+
+    public record Issued(Entry entry, Token token) {}
+
+    private final Notebook<Entry> byHash;
+    private final List<Runnable> onRevocation = new CopyOnWriteArrayList<>();
+
+    public Tokens(RocksStore store) throws StoreException {
+        byHash = store.notebook("tokens", Entry::fromJson, Entry::toJson);
+    }
+
+    public Issued create(Access access, String label) throws StoreException {
+        Token token = Token.random();
+        Entry entry = new Entry(token.hash().abbreviated(), access, label, Instant.now());
+        byHash.put(token.hash().toString(), entry);
+        byHash.save();
+        return new Issued(entry, token);
+    }
+
+    /** Oldest first. */
+    public List<Entry> list() {
+        return byHash.pages().values().stream()
+                .sorted(Comparator.comparing(Entry::created))
+                .toList();
+    }
+
+    /** Empty if there is no such token. It stops working even if this throws. */
+    public Optional<Entry> revoke(String id) throws StoreException {
+        Map.Entry<String, Entry> found = byHash.pages().ceilingEntry(id);
+        if (found == null || !found.getValue().id.equals(id)) {
+            return Optional.empty();
+        }
+        byHash.remove(found.getKey());
+        onRevocation.forEach(Runnable::run);
+        byHash.save();
+        return Optional.of(found.getValue());
+    }
+
+    Optional<Access> accessOf(Token token) {
+        return byHash.get(token.hash().toString()).map(Entry::access);
+    }
+
+    void onRevocation(Runnable action) {
+        onRevocation.add(action);
+    }
+}

@@ -1,0 +1,30 @@
+package org.compilebroker.server.broker;
+
+import org.compilebroker.client.protocol.Claim;
+import org.compilebroker.client.protocol.ClaimRequest;
+import org.compilebroker.client.protocol.Problem;
+import org.compilebroker.server.lease.LeaseStatus;
+import org.compilebroker.server.store.Artifact;
+import org.compilebroker.server.store.ArtifactId;
+import org.compilebroker.server.store.Namespace;
+
+/** Learns what the broker has done. It may be called under the broker's locks, so it must be brief and not call back. */
+public interface Observer {
+    /** Why an artifact is gone. */
+    enum Loss {
+        EVICTED,
+        DAMAGED,
+        /** Its user or the admin asked. */
+        REMOVED
+    }
+
+    default void answered(ArtifactId id, ClaimRequest request, Claim answer) {}
+
+    default void committed(Artifact artifact) {}
+
+    default void failed(LeaseStatus<ArtifactId> lease, String logTail) {}
+
+    default void lost(Artifact artifact, Loss loss) {}
+
+    default void refusedUpload(Namespace namespace, Problem problem) {}
+}

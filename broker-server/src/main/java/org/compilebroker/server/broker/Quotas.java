@@ -1,0 +1,47 @@
+package org.compilebroker.server.broker;
+
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.server.store.Namespace;
+import org.compilebroker.server.store.Notebook;
+import org.compilebroker.server.store.RocksStore;
+import org.compilebroker.server.store.StoreException;
+
+/** How much the store, and each namespace in it, may hold. */
+public final class Quotas {
+    public static final long UNLIMITED = Long.MAX_VALUE;
+
+    /** @param quotaBytes for a namespace that has no quota of its own */
+    public record Defaults(long maxBytes, long quotaBytes) {}
+
+    private final Defaults defaults;
+    private final Notebook<Long> own;
+
+    public Quotas(RocksStore store, Defaults defaults) throws StoreException {
+        this.defaults = defaults;
+        own = store.notebook("quotas", json -> json.count("bytes"), bytes -> new JsonObject().put("bytes", bytes));
+    }
+
+    public long maxBytes() {
+        return defaults.maxBytes;
+    }
+
+    public long of(Namespace namespace) {
+        return own.get(namespace.name()).orElse(defaults.quotaBytes);
+    }
+
+    public Set<Namespace> namespacesWithTheirOwn() {
+        return own.pages().keySet().stream().map(Namespace::new).collect(Collectors.toSet());
+    }
+
+    public void set(Namespace namespace, long bytes) throws StoreException {
+        own.put(namespace.name(), bytes);
+        own.save();
+    }
+
+    public void reset(Namespace namespace) throws StoreException {
+        own.remove(namespace.name());
+        own.save();
+    }
+}

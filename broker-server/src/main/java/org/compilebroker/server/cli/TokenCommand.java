@@ -1,0 +1,170 @@
+package org.compilebroker.server.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import org.compilebroker.client.protocol.Connection;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.MalformedMessageException;
+import org.compilebroker.server.auth.Token;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "token",
+        description = "Create, list and revoke the tokens of a running broker's users.",
+        subcommands = {TokenCommand.Create.class, TokenCommand.Enumerate.class, TokenCommand.Revoke.class},
+        footer = {"%nExample:", "  broker-server token create --namespace alice --output alice.json"})
+final class TokenCommand {
+    private static final String TOKENS = "/tokens";
+
+    private TokenCommand() {}
+
+    @Command(
+            name = "create",
+            description = "Create a token, and a connection file that holds it. The broker keeps only its hash.",
+            footer = {
+                "%nExample:",
+                "  broker-server token create --namespace physics --read-only --output students.json"
+            })
+    static final class Create implements Callable<Integer> {
+        @Mixin
+        private CommonOptions common = new CommonOptions();
+
+        @Option(
+                names = "--namespace",
+                paramLabel = "NAME",
+                required = true,
+                description = "Whose artifacts it opens. All who can write to a namespace run each other's code.")
+        private String namespace = "";
+
+        @Option(names = "--read-only", description = "It can fetch, but neither publish nor remove.")
+        private boolean readOnly;
+
+        @Option(names = "--label", paramLabel = "TEXT", description = "A note for the list of tokens.")
+        private String label = "";
+
+        @Option(
+                names = {"-o", "--output"},
+                paramLabel = "FILE",
+                description = "The connection file, which must be new. Default: stdout.")
+        private @Nullable Path output;
+
+        @Override
+        public Integer call() throws CommandException, IOException {
+            Optional<Path> file = Optional.ofNullable(output).map(Path::toAbsolutePath);
+            if (file.isPresent()) {
+                checkWritable(file.get());
+            }
+            AdminClient admin = AdminClient.ofRunning(common.dataFolder());
+            JsonObject issued = admin.post(
+                    TOKENS,
+                    new JsonObject()
+                            .put("namespace", namespace)
+                            .put("readOnly", readOnly)
+                            .put("label", label));
+            String id = issued.text("id");
+            JsonObject connection = admin.endpoints()
+                    .connectionWith(new Token(issued.text("token")))
+                    .toJson();
+            if (file.isEmpty()) {
+                common.report(described(connection, id), connection.toString());
+                return 0;
+            }
+            try {
+                PrivateFiles.replace(file.get(), connection);
+            } catch (IOException e) {
+                admin.delete(TOKENS + "/" + id);
+                throw e;
+            }
+            common.report(
+                    described(new JsonObject(), id)
+                            .put("connectionFile", file.get().toString()),
+                    "The " + accessOf(issued) + " token " + id + " of namespace " + namespace + " is in " + file.get()
+                            + ".\nIts user saves that as ~/.config/compile-broker/connection.json, or names it in "
+                            + Connection.VARIABLE + ".");
+            return 0;
+        }
+
+        private JsonObject described(JsonObject json, String id) {
+            return json.put("id", id).put("namespace", namespace).put("readOnly", readOnly);
+        }
+
+        private static void checkWritable(Path file) throws CommandException {
+            if (new ConnectionFile(file).isTheSites()) {
+                throw CommandException.badUsage("every user reads " + file
+                        + ", so it never holds a token.\nStart the broker with --munge instead.");
+            }
+            if (Files.exists(file, LinkOption.NOFOLLOW_LINKS)) {
+                throw CommandException.badUsage(
+                        file + " exists, and may hold another token.\nGive --output a new file.");
+            }
+            Path folder = file.getParent();
+            if (folder == null || !Files.isDirectory(folder) || !Files.isWritable(folder)) {
+                throw CommandException.badUsage(
+                        "cannot write " + file + ".\nGive --output a file in a folder that you can write to.");
+            }
+        }
+    }
+
+    @Command(
+            name = "list",
+            description = "List the tokens by their ids.",
+            footer = {"%nExample:", "  broker-server token list"})
+    static final class Enumerate implements Callable<Integer> {
+        @Mixin
+        private CommonOptions common = new CommonOptions();
+
+        @Override
+        public Integer call() throws CommandException, IOException {
+            JsonObject list = AdminClient.ofRunning(common.dataFolder()).get(TOKENS);
+            Columns columns = new Columns("ID", "NAMESPACE", "ACCESS", "CREATED", "LABEL");
+            for (JsonObject token : list.list("tokens", JsonObject.class)) {
+                Instant created =
+                        Instant.ofEpochMilli(token.count("createdMillis")).truncatedTo(ChronoUnit.SECONDS);
+                columns.add(token.text("id"), token.text("namespace"), accessOf(token), created, token.text("label"));
+            }
+            common.report(
+                    list,
+                    columns.isEmpty()
+                            ? "There are no tokens. Create one with `broker-server token create`."
+                            : columns.toText(""));
+            return 0;
+        }
+    }
+
+    @Command(
+            name = "revoke",
+            description = "Revoke a token. It stops working at once; its namespace's artifacts stay.",
+            footer = {"%nExample:", "  broker-server token revoke 3f9a1c0b7d42"})
+    static final class Revoke implements Callable<Integer> {
+        @Mixin
+        private CommonOptions common = new CommonOptions();
+
+        @Parameters(paramLabel = "ID", description = "As `token list` shows it.")
+        private String id = "";
+
+        @Override
+        public Integer call() throws CommandException, IOException {
+            if (!id.matches("[0-9a-f]{12}")) {
+                throw CommandException.badUsage(
+                        "a token's id is 12 hexadecimal digits.\nSee `broker-server token list`.");
+            }
+            JsonObject token = AdminClient.ofRunning(common.dataFolder()).delete(TOKENS + "/" + id);
+            common.report(token, "The token " + id + " of namespace " + token.text("namespace") + " is revoked.");
+            return 0;
+        }
+    }
+
+    private static String accessOf(JsonObject token) throws MalformedMessageException {
+        return token.flag("readOnly") ? "read-only" : "read-write";
+    }
+}

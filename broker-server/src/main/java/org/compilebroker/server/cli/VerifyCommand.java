@@ -1,0 +1,80 @@
+package org.compilebroker.server.cli;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.InstantSource;
+import java.util.Optional;
+import java.util.concurrent.Callable;
+import java.util.concurrent.Executor;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.MalformedMessageException;
+import org.compilebroker.client.protocol.Units;
+import org.compilebroker.server.admin.Subsystems;
+import org.compilebroker.server.broker.Broker;
+import org.compilebroker.server.broker.Quotas;
+import org.compilebroker.server.broker.Verification;
+import org.compilebroker.server.broker.Workers;
+import org.compilebroker.server.lease.LeaseTerms;
+import org.compilebroker.server.store.RocksStore;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+        name = "verify",
+        description =
+                "Read every artifact back, and drop those that are damaged. The broker may be running or stopped.",
+        footer = {"%nExample:", "  broker-server verify"})
+final class VerifyCommand implements Callable<Integer> {
+    /** Nobody can claim a lease of a broker that does not listen. */
+    private static final LeaseTerms ANY_TERMS = new LeaseTerms(Duration.ofSeconds(1), Duration.ofSeconds(1));
+
+    @Mixin
+    private CommonOptions common = new CommonOptions();
+
+    @Override
+    public Integer call() throws CommandException, IOException {
+        DataFolder data = common.dataFolder();
+        Optional<Heartbeat> live = Heartbeat.ofLiveBroker(data);
+        JsonObject result = live.isPresent()
+                ? AdminClient.of(data, live.get()).call("POST", "/verify", Optional.of(new JsonObject()), Duration.ZERO)
+                : verifyStopped(data);
+        common.report(result, describe(result));
+        return 0;
+    }
+
+    private static JsonObject verifyStopped(DataFolder data) throws CommandException, IOException {
+        if (!Files.isDirectory(data.store())) {
+            throw CommandException.badUsage("there is no store in " + data + ".\nGive --data a broker's folder.");
+        }
+        data.prepare();
+        Logs.toStandardError();
+        Occupancy occupancy = Occupancy.take(data);
+        try (occupancy;
+                RocksStore store = RocksStore.open(data.store(), InstantSource.system())) {
+            Executor here = Runnable::run;
+            Broker broker = new Broker(store, ANY_TERMS, () -> Duration.ZERO, new Workers(here, here, here));
+            Quotas.Defaults noEviction = new Quotas.Defaults(Quotas.UNLIMITED, Quotas.UNLIMITED);
+            Subsystems all = Subsystems.around(broker, store, noEviction, InstantSource.system(), here);
+            JsonObject result = Verification.of(all.broker()).toJson();
+            store.cleaner().compact();
+            return result;
+        } finally {
+            Logs.close();
+        }
+    }
+
+    private static String describe(JsonObject result) throws MalformedMessageException {
+        String checked = "Artifacts checked: " + result.count("artifacts") + ", in "
+                + Units.formatBytes(result.count("storedBytes")) + ". ";
+        Columns dropped = new Columns("KEY", "NAMESPACE", "RECIPE");
+        for (JsonObject artifact : result.list("dropped", JsonObject.class)) {
+            dropped.add(artifact.digest("key").abbreviated(), artifact.text("namespace"), artifact.text("recipe"));
+        }
+        return checked
+                + (dropped.isEmpty()
+                        ? "All are intact."
+                        : "These were damaged and are dropped, so the next job builds them again:\n"
+                                + dropped.toText("  "));
+    }
+}

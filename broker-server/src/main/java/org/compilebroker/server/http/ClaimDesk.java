@@ -1,0 +1,78 @@
+package org.compilebroker.server.http;
+
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import org.compilebroker.client.protocol.ArtifactRef;
+import org.compilebroker.client.protocol.Claim;
+import org.compilebroker.client.protocol.ClaimRequest;
+import org.compilebroker.client.protocol.Offer;
+import org.compilebroker.client.protocol.Problem;
+import org.compilebroker.server.auth.Authenticator;
+import org.compilebroker.server.auth.Token;
+import org.compilebroker.server.broker.Broker;
+import org.compilebroker.server.store.ArtifactId;
+
+/** Answers claims as far as the caller's token allows, and only for as long as that token is good. */
+final class ClaimDesk {
+    private static final Problem CANNOT_BUILD =
+            new Problem(Problem.Code.FORBIDDEN, "there is no artifact yet, and a read-only token cannot publish one");
+
+    private record Parked(CompletableFuture<Claim> answer, Token token) {}
+
+    private final Broker broker;
+    private final Authenticator authenticator;
+    private final Set<Parked> parked = ConcurrentHashMap.newKeySet();
+
+    ClaimDesk(Broker broker, Authenticator authenticator) {
+        this.broker = broker;
+        this.authenticator = authenticator;
+        authenticator.onRevocation(() -> parked.forEach(this::withdrawIfRevoked));
+    }
+
+    CompletableFuture<Reply> answer(Caller caller, ArtifactId id, ClaimRequest request, Exchange exchange) {
+        boolean readOnly = caller.access().readOnly();
+        Runnable endFetch = broker.beginFetch(id);
+        CompletableFuture<Claim> answer = broker.claim(
+                id,
+                readOnly
+                        ? new ClaimRequest(request.claimant(), Offer.NOTHING, request.patience(), request.purpose())
+                        : request);
+        Parked waiting = new Parked(answer, caller.token());
+        if (!answer.isDone()) {
+            exchange.onHangUp(() -> answer.cancel(false));
+            parked.add(waiting);
+            withdrawIfRevoked(waiting);
+        }
+        return answer.handle((claim, withdrawn) -> {
+            parked.remove(waiting);
+            if (claim instanceof Claim.Hit) {
+                exchange.holds().add(endFetch);
+            } else {
+                endFetch.run();
+            }
+            if (claim == null) {
+                return Reply.of(Caller.UNKNOWN);
+            }
+            return readOnly ? forReader(claim, request.offer()) : Reply.of(claim.toJson());
+        });
+    }
+
+    private void withdrawIfRevoked(Parked claim) {
+        if (authenticator.accessOf(claim.token).isEmpty()) {
+            claim.answer.cancel(false);
+        }
+    }
+
+    /** The refusal has a client that could have built do so for itself. */
+    private static Reply forReader(Claim claim, Offer offer) {
+        if (claim instanceof Claim.Hit hit) {
+            ArtifactRef closed =
+                    new ArtifactRef(hit.artifact().manifest(), hit.artifact().generation(), false);
+            return Reply.of(new Claim.Hit(closed).toJson());
+        }
+        return claim instanceof Claim.Miss && offer != Offer.NOTHING
+                ? Reply.of(CANNOT_BUILD)
+                : Reply.of(claim.toJson());
+    }
+}

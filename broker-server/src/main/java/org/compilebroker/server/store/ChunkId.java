@@ -1,0 +1,10 @@
+package org.compilebroker.server.store;
+
+import org.compilebroker.key.Digest;
+
+/** A chunk within its namespace. */
+record ChunkId(Namespace namespace, Digest digest) {
+    byte[] row() {
+        return Table.row(namespace, digest);
+    }
+}

@@ -1,0 +1,43 @@
+// Questions, details, and the word that follows an action.
+
+import { byId, h } from "./dom.js";
+
+const NOTICE_MILLIS = 5e3;
+let noticeTimer;
+
+/** Resolves to the value of the button that closed it. The first button has the focus. */
+export function open(title, content, buttons = [h("button", { autofocus: "" }, "Close")]) {
+  const dialog = byId("dialog");
+  dialog.replaceChildren(
+    h("h2", { id: "dialog-title" }, title),
+    h("div", { class: "content" }, content),
+    h("form", { method: "dialog", class: "row" }, buttons),
+  );
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => dialog.addEventListener("close", () => resolve(dialog.returnValue), { once: true }));
+}
+
+export async function confirmed(title, consequence, verb) {
+  const buttons = [h("button", { autofocus: "" }, "Cancel"), h("button", { class: "danger", value: "yes" }, verb)];
+  return (await open(title, h("p", {}, consequence), buttons)) === "yes";
+}
+
+export function notify(text) {
+  byId("notice").textContent = text;
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => (byId("notice").textContent = ""), NOTICE_MILLIS);
+}
+
+/** Says how the work went, and has the page catch up with it. */
+export async function act(work, success) {
+  try {
+    await work();
+    if (success) notify(success);
+  } catch (problem) {
+    notify(`That did not work: ${problem.message}.`);
+  }
+  refreshSoon();
+}
+
+export const refreshSoon = () => document.dispatchEvent(new Event("stale"));

@@ -1,0 +1,143 @@
+package org.compilebroker.server;
+
+import static org.awaitility.Awaitility.await;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import org.compilebroker.client.artifact.Chunk;
+import org.compilebroker.client.protocol.Address;
+import org.compilebroker.client.protocol.Connection;
+import org.compilebroker.server.admin.AdminRoutes;
+import org.compilebroker.server.admin.Subsystems;
+import org.compilebroker.server.auth.Access;
+import org.compilebroker.server.auth.Authenticator;
+import org.compilebroker.server.auth.Identity;
+import org.compilebroker.server.auth.Token;
+import org.compilebroker.server.broker.Broker;
+import org.compilebroker.server.broker.Quotas;
+import org.compilebroker.server.broker.Workers;
+import org.compilebroker.server.http.ClientRoutes;
+import org.compilebroker.server.http.Listeners;
+import org.compilebroker.server.http.Router;
+import org.compilebroker.server.lease.LeaseTerms;
+import org.compilebroker.server.store.Namespace;
+import org.compilebroker.server.store.RocksStore;
+
+/** A real broker, store and listeners in the test's process, with two namespaces and a clock that the test moves. */
+public final class LoopbackBroker implements AutoCloseable {
+    public static final Duration TTL = Duration.ofSeconds(15);
+    public static final Quotas.Defaults NO_LIMITS = new Quotas.Defaults(Quotas.UNLIMITED, Quotas.UNLIMITED);
+
+    private static final Identity IDENTITY = Identity.generate();
+
+    public final MovedClock clock = new MovedClock();
+    public final RocksStore store;
+    public final Broker broker;
+    public final Subsystems all;
+    public final AdminRoutes adminRoutes;
+
+    private final ExecutorService pool = Executors.newFixedThreadPool(2);
+    private final ExecutorService upkeep = Executors.newSingleThreadExecutor();
+    private final ExecutorService adminPool = Executors.newSingleThreadExecutor();
+    private final List<WireClient> clients = new CopyOnWriteArrayList<>();
+    private final Listeners listeners;
+    private final int port;
+    private Token guest;
+
+    /** It has room in memory for one chunk at a time. */
+    public LoopbackBroker(Path folder, Duration silence) throws IOException {
+        this(folder, silence, NO_LIMITS);
+    }
+
+    public LoopbackBroker(Path folder, Quotas.Defaults limits) throws IOException {
+        this(folder, Duration.ofMinutes(1), limits);
+    }
+
+    private LoopbackBroker(Path folder, Duration silence, Quotas.Defaults limits) throws IOException {
+        store = RocksStore.open(folder, clock);
+        broker = new Broker(store, new LeaseTerms(TTL, Duration.ofHours(2)), clock, new Workers(pool, pool, pool));
+        all = Subsystems.around(broker, store, limits, clock, upkeep);
+        adminRoutes = new AdminRoutes(all, IDENTITY.adminToken(), adminPool);
+        listeners = new Listeners(IDENTITY, new Listeners.Limits(Chunk.TARGET_BYTES, Chunk.TARGET_BYTES, silence), 1);
+        Authenticator tokens = new Authenticator(IDENTITY.ownerToken(), all.tokens(), Optional.empty());
+        port = listen(new ClientRoutes(broker, all.space(), tokens));
+    }
+
+    private int listen(Router router) throws IOException {
+        return listeners.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), true, router);
+    }
+
+    public WireClient owner() throws IOException {
+        return bearing(IDENTITY.ownerToken().reveal());
+    }
+
+    public WireClient guest() throws IOException {
+        if (guest == null) {
+            guest = all.tokens()
+                    .create(new Access(new Namespace("guest"), false), "")
+                    .token();
+        }
+        return bearing(guest.reveal());
+    }
+
+    public WireClient bearing(String token) throws IOException {
+        return connect(port, token);
+    }
+
+    public WireClient admin() throws IOException {
+        return adminBearing(IDENTITY.adminToken().reveal());
+    }
+
+    public WireClient adminBearing(String token) throws IOException {
+        return connect(listen(adminRoutes), token);
+    }
+
+    private WireClient connect(int to, String token) throws IOException {
+        WireClient client = new WireClient(connection(to, token));
+        clients.add(client);
+        return client;
+    }
+
+    public Connection ownersConnection() {
+        return connection(port, IDENTITY.ownerToken().reveal());
+    }
+
+    private static Connection connection(int to, String token) {
+        return new Connection(new Address("127.0.0.1", to), List.of(), IDENTITY.fingerprint(), token);
+    }
+
+    public void awaitWaiters(int count) {
+        await().pollInterval(Duration.ofMillis(5))
+                .until(() -> broker.leases().get(0).waiters() == count);
+    }
+
+    /** One round of upkeep, after all that was queued for its thread. */
+    public void tidy() {
+        Workers.run(upkeep, () -> {
+                    all.space().tidy();
+                    return null;
+                })
+                .join();
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (WireClient client : clients) {
+            client.close();
+        }
+        listeners.close();
+        for (ExecutorService threads : List.of(adminPool, upkeep, pool)) {
+            threads.shutdown();
+            await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(1)).until(threads::isTerminated);
+        }
+        store.close();
+    }
+}

@@ -1,0 +1,183 @@
+package org.compilebroker.server.admin;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.compilebroker.client.protocol.Claim;
+import org.compilebroker.client.protocol.Commit;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.Lease;
+import org.compilebroker.client.protocol.Problem;
+import org.compilebroker.client.protocol.Provenance;
+import org.compilebroker.client.protocol.Routes;
+import org.compilebroker.key.Key;
+import org.compilebroker.key.Section;
+import org.compilebroker.server.LoopbackBroker;
+import org.compilebroker.server.Tree;
+import org.compilebroker.server.WireClient;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class AdminApiTest {
+    private static final Key KEY = Tree.key("key");
+    private static final Tree TREE = Tree.of("a");
+
+    private LoopbackBroker server;
+    private WireClient owner;
+    private WireClient admin;
+
+    @BeforeEach
+    void start(@TempDir Path folder) throws IOException {
+        server = new LoopbackBroker(folder, LoopbackBroker.NO_LIMITS);
+        owner = server.owner();
+        admin = server.admin();
+    }
+
+    @AfterEach
+    void stop() throws IOException {
+        server.close();
+    }
+
+    @Test
+    void aSearchMatchesEveryWordAndIsPaged() throws IOException {
+        build("Ocean model", "zen2", "v1");
+        build("Ocean model", "haswell", "v1");
+        build("nbody", "zen2", "v1");
+
+        assertThat(texts("/artifacts?q=ocean+ZEN", "artifacts", "recipe")).containsExactly("Ocean model");
+        assertThat(texts("/artifacts?offset=1&limit=1", "artifacts", "architecture"))
+                .containsExactly("haswell");
+        assertThat(get("/artifacts?offset=9").count("total")).isEqualTo(3);
+        assertThat(get("/artifacts?namespace=guest").count("total")).isZero();
+    }
+
+    @Test
+    void aMistakeGetsJsonWithItsOwnStatus() throws IOException {
+        Map<String, Problem.Code> mistakes = Map.of(
+                "GET /artifacts?limit=-1",
+                Problem.Code.BAD_REQUEST,
+                "GET /artifacts?q=%zz",
+                Problem.Code.BAD_REQUEST,
+                "GET /history?range=year",
+                Problem.Code.BAD_REQUEST,
+                "GET /artifacts/owner/123",
+                Problem.Code.BAD_REQUEST,
+                "POST /tokens",
+                Problem.Code.BAD_REQUEST,
+                "PUT /artifacts/owner/" + KEY + "/pin",
+                Problem.Code.NOT_FOUND,
+                "DELETE /leases/owner/" + KEY,
+                Problem.Code.NOT_FOUND,
+                "DELETE /tokens/0",
+                Problem.Code.NOT_FOUND,
+                "GET /nothing",
+                Problem.Code.NOT_FOUND,
+                "DELETE /status",
+                Problem.Code.METHOD_NOT_ALLOWED);
+
+        for (Map.Entry<String, Problem.Code> mistake : mistakes.entrySet()) {
+            String[] request = mistake.getKey().split(" ");
+            WireClient.Response response = admin.call(request[0], AdminRoutes.API + request[1]);
+            assertThat(response.problem()).as(mistake.getKey()).isEqualTo(mistake.getValue());
+            assertThat(response.status()).isEqualTo(mistake.getValue().status());
+        }
+    }
+
+    @Test
+    void aRevokedLeaseNeverReturnsToItsHolder() throws IOException {
+        Lease revoked = owner.lease(KEY, "holder");
+        owner.upload(TREE.chunks());
+
+        admin.call("DELETE", AdminRoutes.API + "/leases/owner/" + KEY).ok();
+
+        assertThat(owner.commit(KEY, revoked, TREE, false).problem()).isEqualTo(Problem.Code.LEASE_LOST);
+        assertThat(owner.claim(KEY, "holder")).isEqualTo(new Claim.Miss());
+        assertThat(owner.claim(KEY, "another")).isInstanceOf(Claim.Granted.class);
+        assertThat(texts("/events", "events", "text"))
+                .containsExactly("The admin revoked the lease on owner/" + KEY.abbreviated());
+    }
+
+    @Test
+    void eachNodeCountsOnceAndEachHitSavesTheRecordedBuildTime() throws IOException {
+        Lease lease = ((Claim.Granted) owner.fetch(KEY, "builder")).lease();
+        owner.fetch(KEY, "builder");
+        owner.fetch(KEY, "waiter");
+        owner.fetch(KEY, "waiter");
+        owner.upload(TREE.chunks());
+        owner.commit(KEY, lease, TREE, false).ok();
+        owner.fetch(KEY, "waiter");
+        server.clock.advance(Duration.ofHours(3));
+        owner.fetch(KEY, "latecomer");
+        owner.claim(KEY, "publisher");
+
+        JsonObject totals = get("/status").object("totals");
+        assertThat(List.of(totals.count("misses"), totals.count("waited"), totals.count("hits")))
+                .containsOnly(1L);
+        assertThat(totals.millis("savedMillis"))
+                .isEqualTo(Tree.PROVENANCE.buildTime().multipliedBy(2));
+        assertThat(get("/history?range=hour").object("sum").millis("savedMillis"))
+                .isEqualTo(Tree.PROVENANCE.buildTime());
+        assertThat(get("/history?range=week").object("sum")).hasToString(totals.toString());
+    }
+
+    @Test
+    void aMissIsExplainedByTheNearestEarlierArtifact() throws IOException {
+        build("nbody", "zen2", "v1");
+        build("nbody", "haswell", "v1");
+        Key edited = build("nbody", "zen2", "v2");
+        owner.call("DELETE", Routes.key(edited)).ok();
+        build("nbody", "zen2", "v2");
+
+        assertThat(texts("/misses", "misses", "summary"))
+                .containsExactly(
+                        "It had been removed on request",
+                        "Sources changed: main.py",
+                        "First build for this architecture",
+                        "No earlier build of this recipe is stored");
+    }
+
+    @Test
+    void anArchitectureIsWarmOnlyWithTheLatestInputs() throws IOException {
+        build("nbody", "haswell", "v1");
+        build("nbody", "zen2", "v2");
+
+        List<JsonObject> cells =
+                get("/recipes").list("recipes", JsonObject.class).get(0).list("architectures", JsonObject.class);
+
+        assertThat(cells)
+                .extracting(cell -> cell.text("id") + " " + cell.flag("warm"))
+                .containsExactly("haswell false", "zen2 true");
+    }
+
+    private Key build(String recipe, String cpu, String source) throws IOException {
+        Key key = Tree.key(recipe + cpu + source);
+        long token = owner.lease(key, "builder").fencingToken();
+        owner.upload(TREE.chunks());
+        Map<String, Section> parts = Map.of(
+                "architecture", Section.of(Map.of("cpu", cpu)), "sources", Section.of(Map.of("main.py", source)));
+        Provenance provenance = new Provenance(recipe, "numba", cpu, "n1", Duration.ZERO);
+        owner.post(key, Routes.Action.COMMIT, new Commit(token, TREE.id(), false, provenance, parts).toJson())
+                .ok();
+        server.tidy();
+        return key;
+    }
+
+    private JsonObject get(String path) throws IOException {
+        return admin.call("GET", AdminRoutes.API + path).ok().json();
+    }
+
+    private List<String> texts(String path, String list, String field) throws IOException {
+        List<String> texts = new ArrayList<>();
+        for (JsonObject item : get(path).list(list, JsonObject.class)) {
+            texts.add(item.text(field));
+        }
+        return texts;
+    }
+}

@@ -1,0 +1,8 @@
+# Scrapes the broker of compile-broker.service from its own host. The token's file, which only Prometheus may read, is:
+#   broker-server status --json --data /var/lib/compile-broker/data | jq -r .adminToken
+scrape_configs:
+  - job_name: compile-broker
+    authorization:
+      credentials_file: /etc/prometheus/compile-broker.token
+    static_configs:
+      - targets: ["127.0.0.1:7644"]
