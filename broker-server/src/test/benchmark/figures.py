@@ -9,6 +9,7 @@ import json
 import os
 import platform
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from report import Report
 from testbed import CHECKOUT, JAVA, Testbed, running_testbed
 
 NBODY = CHECKOUT / "broker-server/src/test/workloads/numba-nbody"
+HEAT = CHECKOUT / "broker-server/src/test/workloads/julia-heat"
 NEIGHBOURS = CHECKOUT / "broker-client/src/test/python/workloads/neighbours.py"
 
 CUSTOM_PROJECT = {
@@ -98,6 +100,35 @@ def library(bed: Testbed, report: Report) -> None:
     compare_cold_and_warm(bed, report, title, project, options=["--cache-all"], warm_rounds=3, at_most=0.35)
 
 
+def launch(bed: Testbed, report: Report) -> None:
+    compare_launches(bed, report, "N-body", NBODY, ["python", "main.py"])
+    julia = shutil.which(os.environ.get("COMPILE_BROKER_TEST_JULIA", "julia"))
+    if julia is None:
+        print("\nSkipped Julia: set COMPILE_BROKER_TEST_JULIA to a julia.")
+    else:
+        compare_launches(bed, report, "heat, in Julia", HEAT, [julia, "--project=.", "main.jl"])
+
+
+def compare_launches(bed: Testbed, report: Report, title: str, source: Path, command: list[str]) -> None:
+    """A fresh node is one node wiped, because Julia's key holds the local root's path."""
+    node, project = bed.fresh_node(), bed.copy_of(source)
+    attempts = map(str, itertools.count())
+    attempt = ""
+
+    def on_a_fresh_node(expected: str) -> Cost:
+        nonlocal attempt
+        attempt = next(attempts) if expected == "cold" else attempt
+        shutil.rmtree(node.variables["COMPILE_BROKER_LOCAL"])
+        return node.run(project, "broker-client", "run", "--env", "ATTEMPT", "--", *command, ATTEMPT=attempt)
+
+    cold, warm = medians(3, partial(on_a_fresh_node, "cold"), partial(on_a_fresh_node, "warm"))
+    require(len(set(re.findall(r"checksum=(\w+)", cold.out + warm.out))) == 1, "one checksum was due", cold, warm)
+
+    report.table(f"A launch on a fresh node: {title}")
+    report.baseline("Cold: `broker-client run`, which compiles", cold)
+    report.speed_up("Warm: `broker-client run`, which restores", warm, cold, at_least=6)
+
+
 def compare_cold_and_warm(
     bed: Testbed,
     report: Report,
@@ -150,8 +181,8 @@ def is_installed(package: str) -> bool:
     return importlib.util.find_spec(package) is not None
 
 
-FIGURES = {"rank": rank, "hit": hit, "nbody": nbody, "library": library}
-NEEDS = {"nbody": "numba", "library": "pynndescent"}
+FIGURES = {"rank": rank, "hit": hit, "nbody": nbody, "library": library, "launch": launch}
+NEEDS = {"nbody": "numba", "library": "pynndescent", "launch": "numba"}
 
 
 def main(names: list[str]) -> int:

@@ -29,6 +29,12 @@ class Report:
         ratio = cost.cpu_seconds / baseline.cpu_seconds
         self._row(label, cost, f"{ratio:.2f} x CPU", self._verdict(ratio, at_most))
 
+    def speed_up(self, label: str, cost: Cost, baseline: Cost, at_least: float) -> None:
+        times = baseline.wall_seconds / cost.wall_seconds
+        self.missed |= times < at_least
+        verdict = f"at least {at_least}: {'MISSED' if times < at_least else 'met'}"
+        self._row(label, cost, f"{times:.1f} x faster", verdict)
+
     def count(self, label: str, count: int, at_most: int) -> None:
         _print_row(label, "", "", "", str(count), self._verdict(count, at_most))
 

@@ -1,0 +1,172 @@
+package org.compilebroker.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A fresh node is the same node wiped, because the local root's path is part of Julia's key. */
+class JuliaIT {
+    private static final String READY = "ready=true started=true hello extended";
+
+    @RegisterExtension
+    static final Sandbox sandbox = new Sandbox();
+
+    @BeforeAll
+    static void startBroker() throws IOException {
+        sandbox.broker().start();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aFreshNodeLoadsWhatAnotherPrecompiledAndEveryChangeIsSeen(boolean old) throws IOException {
+        JuliaLab lab = JuliaLab.create(sandbox, old ? Outside.oldJulia() : Outside.julia(), "lab-" + old);
+        Node node = lab.on(sandbox.node("n-" + old));
+        // Valid caches in the user's depot must not keep the build from being whole.
+        node.runProgram(lab.project(), JuliaLab.COMMAND).succeeded();
+        List<String> usersDepot = listing(lab.depot());
+
+        assertThat(run(node, lab).err()).contains("built and published");
+        node.run(lab.project(), "clean").succeeded();
+        Finished warm = run(node, lab);
+        assertThat(warm.err()).contains("hit, restored");
+        assertThat(warm.out()).contains(READY, "answer=1 flavour=plain checked=false");
+
+        lab.setAnswer(2);
+        assertThat(built(node, lab)).contains("answer=2 flavour=plain");
+        lab.setFlavour("mint");
+        assertThat(built(node, lab)).contains("answer=2 flavour=mint");
+        assertThat(built(node, lab, "--check-bounds=yes")).contains("checked=true");
+        JuliaLab moved = lab.copiedTo(sandbox.project("moved-" + old));
+        assertThat(built(node, moved)).contains("folder=" + moved.project().path("dev/Developed/src"));
+        assertThat(listing(lab.depot())).isEqualTo(usersDepot);
+    }
+
+    @Test
+    void anotherLevelTargetOrCpuGetsItsOwnBuild() throws IOException {
+        JuliaLab lab = JuliaLab.create(sandbox, Outside.julia(), "flags");
+        Node node = lab.on(sandbox.node("flags"));
+
+        built(node, lab);
+        built(node, lab, "-O3");
+        built(node.with("JULIA_CPU_TARGET", "generic"), lab);
+        assertThat(run(node, lab, "--threads", "2", "-q").err()).contains("local");
+built(node.withCpu("Haswell"), lab);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aTouchChangesTheKeyOnlyWhereJuliaWouldPrecompileAgain(boolean old) throws IOException {
+        JuliaLab lab = JuliaLab.create(sandbox, old ? Outside.oldJulia() : Outside.julia(), "touched-" + old);
+        Node node = lab.on(sandbox.node("touched"));
+        String before = key(node, lab);
+
+        lab.project().write("main.jl", "# A script is not precompiled.");
+        assertThat(key(node, lab)).isEqualTo(before);
+        Files.setLastModifiedTime(lab.project().path("dev/Developed/src/Developed.jl"), FileTime.from(Instant.EPOCH));
+        assertThat(key(node, lab).equals(before)).isEqualTo(!old);
+    }
+
+    @Test
+    void theJobsExportsAndAFetchServeAPlainJulia() throws IOException {
+        JuliaLab lab = JuliaLab.create(sandbox, Outside.julia(), "exports");
+        lab.project().write("broker.toml", "runtime = 'julia'");
+
+        Finished job = lab.on(sandbox.node("exports"))
+                .with("SLURM_JOB_ID", 7)
+                .runProgram(lab.project(), "sh", "-ec", """
+                        eval "$(broker-client env)"; eval "$(broker-client env)"
+                        broker-client fetch; julia --project main.jl
+                        """)
+                .succeeded();
+
+        assertThat(job.out()).contains(READY);
+        assertThat(job.err()).doesNotContain("warning");
+    }
+
+    @Test
+    void aProgramRunsAfterItsProjectHasFailedToPrecompile() throws IOException {
+        JuliaLab lab = JuliaLab.create(sandbox, Outside.julia(), "broken");
+        lab.project()
+                .write("dev/Developed/src/Developed.jl", "module Developed\n__init__() = error(\"no display\")\nend")
+                .write("main.jl", "using Registered; print(Registered.greeting(), STARTED)");
+
+        Finished finished = run(lab.on(sandbox.node("broken")), lab);
+
+        assertThat(finished.out()).isEqualTo("hellotrue");
+        assertThat(finished.err()).contains("no display", "The command compiles for itself");
+    }
+
+    @Test
+    void aCancelledBuildLeavesNoWorkerAndPublishesNothing() throws IOException {
+        JuliaLab lab = JuliaLab.create(sandbox, Outside.julia(), "cancelled");
+        Path worker = lab.project().path("worker");
+        lab.project()
+                .write(
+                        "dev/Developed/src/Developed.jl",
+                        "module Developed\nwrite(raw\"%s\", string(getpid()))\nsleep(600)\nend".formatted(worker));
+        int artifacts = sandbox.broker().artifacts().size();
+        Running fetch = lab.on(sandbox.node("cancelled"))
+                .start(lab.project(), "fetch", "--runtime", "julia")
+                .awaitThat("a worker runs", () -> worker.toFile().length() > 0);
+        assertThat(sandbox.processes()).extracting(ProcessHandle::pid).contains(Long.valueOf(Files.readString(worker)));
+
+        fetch.signal("KILL");
+
+        Sandbox.patiently().until(() -> sandbox.processes().isEmpty());
+        assertThat(sandbox.broker().artifacts()).hasSize(artifacts);
+    }
+
+    @Test
+    void juliaupsLauncherIsNeverStarted() throws IOException {
+        Path julia = Outside.julia();
+        Project juliaup = sandbox.project("juliaup")
+                .writeScript("bin/julialauncher", "#!/bin/sh\necho 'cannot lock' >&2; exit 1")
+                .write("juliaup/juliaup.json", """
+                        {"Default": "lts", "InstalledChannels": {"release": {"Version": "1"}},
+                         "InstalledVersions": {"1": {"Path": "%s"}}}
+                        """.formatted(julia.getParent().getParent()));
+        Path launcher = Files.createSymbolicLink(juliaup.path("bin/julia"), Path.of("julialauncher"));
+
+        Finished finished = sandbox.node("juliaup")
+                .withOnPath(launcher)
+                .with("JULIAUP_DEPOT_PATH", juliaup.folder())
+                .run(juliaup, "run", "--", "julia", "+release", "-e", "print(ARGS)", "a b");
+
+        assertThat(finished.succeeded().out()).isEqualTo("[\"a b\"]");
+    }
+
+    private static String built(Node node, JuliaLab lab, String... flags) throws IOException {
+        Finished finished = run(node, lab, flags);
+        assertThat(finished.err()).contains("built and published");
+        assertThat(finished.out()).contains(READY);
+        return finished.out();
+    }
+
+    private static Finished run(Node node, JuliaLab lab, String... flags) throws IOException {
+        List<String> words = new ArrayList<>(List.of("run", "--", "julia", "--project=.", "main.jl"));
+        words.addAll(3, List.of(flags));
+        return node.run(lab.project(), words.toArray(String[]::new)).succeeded();
+    }
+
+    private static String key(Node node, JuliaLab lab) throws IOException {
+        return node.run(lab.project(), "key", "--runtime", "julia", "--json").key();
+    }
+
+    private static List<String> listing(Project folder) throws IOException {
+        try (Stream<Path> files = Files.walk(folder.folder())) {
+            return files.map(file -> file + " " + file.toFile().lastModified()).sorted().toList();
+        }
+    }
+}

@@ -1,0 +1,125 @@
+package org.compilebroker.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Whole Julias and Pythons, staged. Each job is a batch script that runs {@code env}, then two ranks of one step. */
+class StagedRuntimesIT {
+    private static final String JOB = """
+            eval "$(broker-client env)"
+            export SLURM_STEP_ID=0
+            for rank in 0 1; do SLURM_PROCID=$rank %s "$TRACES/$rank" broker-client run -- "$@"; done
+            """.formatted(PathCalls.STRACE);
+    private static final int CALLS_FOR_A_NODE = 300;
+    private static final int CALLS_FOR_A_RANK = 10;
+
+    @RegisterExtension
+    final Sandbox sandbox = new Sandbox();
+
+    private Project traces;
+    private int jobs;
+
+    @BeforeEach
+    void startBroker() throws IOException {
+        Outside.program("strace");
+        sandbox.broker().start();
+        traces = sandbox.project("traces");
+    }
+
+    @Test
+    void juliaNeverTouchesTheOriginalsAndNeverGetsAnOldFile() throws IOException {
+        JuliaLab lab = JuliaLab.create(sandbox, Outside.julia(), "lab");
+        Project project = lab.project().write("broker.toml", "runtime = 'julia'\nstage = ['project', 'runtime']");
+        Node node = lab.on(sandbox.node("n1")).with("LD_LIBRARY_PATH", prefixOf(lab.julia()).resolve("lib/julia"));
+        assertThat(node.run(project, "fetch", "--json").outcome()).isEqualTo("built");
+        node.run(project, "clean").succeeded();
+
+        Finished warm = job(node, project, JuliaLab.COMMAND);
+
+        assertThat(warm.err()).contains("hit, restored", "with the project and the runtime staged");
+        assertThat(warm.out()).contains("ready=true started=true hello extended", "folder=" + node.local());
+        assertCalls(List.of(prefixOf(lab.julia()), lab.depot().folder(), project.folder()), project, "/bin/julia", 0);
+
+        JuliaLab moved = lab.copiedTo(sandbox.project("moved"));
+        assertThat(node.run(moved.project(), "fetch", "--json").outcome()).isEqualTo("local");
+        lab.setAnswer(2);
+        assertThat(job(node, project, JuliaLab.COMMAND).out()).contains("ready=true", "answer=2");
+        String before = node.run(project, "key", "--json").key();
+        lab.depot().write(JuliaLab.GREETING, "howdy");
+        assertThat(node.run(project, "key", "--json").key()).isNotEqualTo(before);
+    }
+
+    @Test
+    void aStagedProjectServesOldJuliaFromAnyFolderWithItsDevelopedPackagesFromElsewhere() throws IOException {
+        JuliaLab lab = JuliaLab.create(sandbox, Outside.oldJulia(), "lab");
+        Path elsewhere = Files.move(lab.project().path("dev"), sandbox.folder().resolve("dev"));
+        String manifest = Files.readString(lab.project().path("Manifest.toml"));
+        lab.project().write("Manifest.toml", manifest.replace("\"dev/", "\"" + elsewhere + "/"));
+        Node node = lab.on(sandbox.node("n1"));
+        String[] run = {"run", "--stage", "project", "--", "julia", "--project=.", "main.jl"};
+        assertThat(node.run(lab.project(), run).succeeded().err()).contains("built and published");
+        node.run(lab.project(), "clean").succeeded();
+
+        Finished moved = node.run(lab.copiedTo(sandbox.project("moved")).project(), run).succeeded();
+
+        assertThat(moved.err()).contains("hit, restored");
+        assertThat(moved.out()).contains("ready=true started=true hello extended", "folder=" + node.local());
+    }
+
+    @Test
+    void aVenvOverCondaRunsNumbaFromTheNodeAndSeesANewPackage() throws IOException {
+        Path conda = Outside.oldPython();
+        Project venv = sandbox.project("venv");
+        sandbox.node("login")
+                .runProgram(venv, conda.toString(), "-m", "venv", "--without-pip", "--system-site-packages", ".")
+                .succeeded();
+        Project project = sandbox.project("nbody")
+                .withWorkload("numba-nbody")
+                .write("broker.toml", "runtime = 'numba'\nbuild = 'python main.py'\nstage = ['project', 'runtime']");
+        Node node = sandbox.node("n1").withOnPath(venv.path("bin/python"));
+        String cold = node.run(project, "fetch").succeeded().err().replaceFirst("(?s).*(checksum=\\w+).*", "$1");
+
+        Node fresh = sandbox.node("n2").withOnPath(venv.path("bin/python"));
+        Finished warm = job(fresh, project, "python", "main.py");
+
+        assertThat(warm.out().lines()).hasSize(2).allSatisfy(line -> assertThat(line).contains(cold, "misses=0"));
+        assertCalls(List.of(prefixOf(conda), venv.folder(), project.folder()), project, "/bin/python", 10);
+
+        try (var versions = Files.newDirectoryStream(venv.path("lib"))) {
+            Files.writeString(versions.iterator().next().resolve("site-packages/novelty.py"), "");
+        }
+        String[] importIt = {"run", "--build", "", "--", "python", "-c", "import novelty; print(novelty.__file__)"};
+        assertThat(fresh.run(project, importIt).succeeded().out()).startsWith(fresh.local().toString());
+    }
+
+    private Finished job(Node node, Project project, String... command) throws IOException {
+        return node.with("SLURM_JOB_ID", ++jobs)
+                .with("TRACES", traces.folder())
+                .runProgram(project, "bash", "-ec", "set -- " + String.join(" ", command) + "\n" + JOB)
+                .succeeded();
+    }
+
+    private void assertCalls(List<Path> originals, Project project, String program, int allowed) throws IOException {
+        List<Path> shared = new ArrayList<>(originals);
+        shared.add(Sandbox.HOME);
+        PathCalls leader = PathCalls.into(shared, traces.path("0"), project.folder(), program);
+        PathCalls follower = PathCalls.into(shared, traces.path("1"), project.folder(), program);
+        System.out.printf("%s: %d path calls by the leading rank's client, %d by another's, %d by the program%n",
+                program, leader.client().size(), follower.client().size(), follower.program().size());
+        assertThat(follower.program()).hasSizeLessThanOrEqualTo(allowed);
+        assertThat(follower.client()).hasSizeBetween(1, CALLS_FOR_A_RANK);
+        assertThat(leader.client()).hasSizeBetween(1, CALLS_FOR_A_NODE + CALLS_FOR_A_RANK);
+    }
+
+    private static Path prefixOf(Path program) {
+        return program.getParent().getParent();
+    }
+}
