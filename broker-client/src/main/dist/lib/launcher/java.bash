@@ -43,7 +43,7 @@ _cb_java() {
   _cb_use_utf8
   # Where a job has no PATH, Java must search the one that bash has made up.
   export PATH
-  cd -- "$_cb_lib" || exit 2
+  cd -P -- "$_cb_lib" || exit 2
   exec "$_cb_program" @client.options "${_cb_options[@]}" \
     "-Djna.boot.library.path=$_cb_native" "-DZstdNativePath=$_cb_native/libzstd-jni.so" \
     "-Dlauncher.uid=$EUID" "-Dlauncher.pid=$_cb_watched_pid" \

@@ -3,10 +3,14 @@
 
 # shellcheck source=root.bash
 . "$_cb_lib/launcher/root.bash"
-# shellcheck source=java.bash
-. "$_cb_lib/launcher/java.bash"
-# shellcheck source=supervise.bash
-. "$_cb_lib/launcher/supervise.bash"
+
+# Not before it is needed: a rank that only waits should leave the shared filesystem alone.
+_cb_load_the_rest() {
+  # shellcheck source=java.bash
+  . "$_cb_lib/launcher/java.bash"
+  # shellcheck source=supervise.bash
+  . "$_cb_lib/launcher/supervise.bash"
+}
 
 # As long as the broker lets anyone hold a lease by default.
 _cb_lock_seconds=7200
@@ -20,11 +24,13 @@ _cb_say() {
   printf '%s\n' "$_cb_text" >&2
 }
 
-# A job's PATH may lack the system's own programs.
-_cb_tool() { PATH=$PATH:/usr/bin:/bin command "$@"; }
+# A job's PATH may lack the system's own programs, and starts on the shared filesystem.
+_cb_tool() {
+  if [[ -x /usr/bin/$1 ]]; then LD_LIBRARY_PATH='' "/usr/bin/$1" "${@:2}"; else PATH=/bin:$PATH command "$@"; fi
+}
 
 _cb_main() {
-  [[ $2 != -h && $2 != --help ]] || _cb_java "$@"
+  [[ $2 != -h && $2 != --help ]] || { _cb_load_the_rest && _cb_java "$@"; }
   case $1 in
     run)
       if ! { _cb_find_root || _cb_find_substitute_root; } || ! _cb_take_the_lead "$@"; then
@@ -32,6 +38,7 @@ _cb_main() {
         _cb_fail_open "$@"
       fi
       ((${#_cb_problem[@]} == 0)) || _cb_say "${_cb_problem[0]}" "This run uses $_cb_root instead. ${_cb_problem[1]}"
+      _cb_load_the_rest
       _cb_run "$@"
       ;;
     fetch | env | publish | clean)
@@ -39,6 +46,7 @@ _cb_main() {
         _cb_say "${_cb_problem[@]}"
         exit 2
       fi
+      _cb_load_the_rest
       [[ $_cb_step ]] || _cb_java "$@"
       _cb_start_java "$@"
       wait "$_cb_java_pid"
@@ -47,6 +55,7 @@ _cb_main() {
     *)
       # Its path is part of some keys. A command that needs more of it says so itself.
       [[ $1 == probe || $1 == list || $1 == remove || $1 == init || $1 == completion || $1 == -* ]] || _cb_find_root
+      _cb_load_the_rest
       _cb_java "$@"
       ;;
   esac

@@ -96,7 +96,38 @@ built(node.withCpu("Haswell"), lab);
     }
 
     @Test
-    void aProgramRunsAfterItsProjectHasFailedToPrecompile() throws IOException {
+void underCondasActivationOnlyTheProjectIsPrecompiled() throws IOException {
+JuliaLab lab = JuliaLab.create(sandbox, Outside.julia(), "conda");
+lab.project().write("main.jl", "using Developed, Printf; print(readdir.(readdir(DEPOT_PATH[1] * \"/compiled\", join = true)))");
+Path own = lab.julia().resolveSibling("../share/julia").normalize();
+Node node = lab.on(sandbox.node("conda")).with("JULIA_DEPOT_PATH", own + ":" + lab.depot().folder());
+
+assertThat(run(node, lab).out()).isEqualTo("[[\"Both\", \"Developed\", \"Registered\"]]");
+}
+
+@Test
+void neitherAnArgumentNamedPythonNorALibraryFromTheBuildMisleadsIt() throws IOException {
+String build = "echo no image >$COMPILE_BROKER_CACHE/kernels.so";
+
+Finished finished = sandbox.node("odd").withOnPath(Outside.julia())
+.run(sandbox.project("odd"), "run", "--build", build, "--", "julia", "-e", "print(ARGS[1])", "out/python");
+
+assertThat(finished.succeeded().out()).isEqualTo("out/python");
+assertThat(finished.err()).contains("built and published");
+}
+
+@Test
+void aLauncherOfOtherNodesIsNotGivenThisNodesDepot() throws IOException {
+Project project = sandbox.project("launcher").writeScript("srun", "#!/bin/sh\necho \"${JULIA_DEPOT_PATH-unset}\"");
+
+Finished finished = sandbox.node("launcher").withOnPath(Outside.julia()).run(project, "run", "--", "./srun", "julia", "main.jl");
+
+assertThat(finished.succeeded().out()).isEqualTo("unset\n");
+assertThat(finished.err()).contains("./srun broker-client run --");
+}
+
+@Test
+void aProgramRunsAfterItsProjectHasFailedToPrecompile() throws IOException {
         JuliaLab lab = JuliaLab.create(sandbox, Outside.julia(), "broken");
         lab.project()
                 .write("dev/Developed/src/Developed.jl", "module Developed\n__init__() = error(\"no display\")\nend")

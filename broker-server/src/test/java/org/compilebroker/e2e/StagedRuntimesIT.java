@@ -41,8 +41,10 @@ class StagedRuntimesIT {
         Node node = lab.on(sandbox.node("n1")).with("LD_LIBRARY_PATH", prefixOf(lab.julia()).resolve("lib/julia"));
         assertThat(node.run(project, "fetch", "--json").outcome()).isEqualTo("built");
         node.run(project, "clean").succeeded();
+// A plain run touches Julia's own caches, which must not look like a change.
+sandbox.node("login").runProgram(project, lab.julia().toString(), "-e", "using Printf").succeeded();
 
-        Finished warm = job(node, project, JuliaLab.COMMAND);
+Finished warm = job(node, project, JuliaLab.COMMAND);
 
         assertThat(warm.err()).contains("hit, restored", "with the project and the runtime staged");
         assertThat(warm.out()).contains("ready=true started=true hello extended", "folder=" + node.local());

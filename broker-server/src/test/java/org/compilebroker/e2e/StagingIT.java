@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
-import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -17,17 +17,17 @@ class StagingIT {
     private static final int MIB = 1 << 20;
 
     @RegisterExtension
-    final Sandbox sandbox = new Sandbox();
+    static final Sandbox sandbox = new Sandbox();
 
-    @BeforeEach
-    void startBroker() throws IOException {
+    @BeforeAll
+    static void startBroker() throws IOException {
         sandbox.broker().start();
     }
 
     @Test
     void aProgramLoadsItsLibrariesFromTheNodeAndAnEditedOneIsSeen() throws IOException {
         Outside.program("cc");
-        Project project = sandbox.project("app").withFilesOf(Sandbox.CHECKOUT.resolve("examples/staged-c"));
+        Project project = sandbox.project("example").withFilesOf(Sandbox.CHECKOUT.resolve("examples/staged-c"));
         Node node = sandbox.node("n1");
         node.runProgram(project, "sh", "install.sh").succeeded();
         node.run(project, "fetch").succeeded();
@@ -50,7 +50,7 @@ class StagingIT {
     @Test
     void theSitesMpiAndGpuDriverStayWhereTheyAre() throws IOException {
         Outside.program("cc");
-        Project project = sandbox.project("app")
+        Project project = sandbox.project("site")
                 .write("broker.toml", "runtime = 'custom'\nsources = 'app.c'\nstage = 'runtime'")
                 .write("empty.c", "")
                 .write("app.c", """
@@ -74,7 +74,7 @@ class StagingIT {
 
     @Test
     void resultsStayInTheWorkingDirectoryAndTheStagedProjectIsReadOnly() throws IOException {
-        Project project = sandbox.project("app")
+        Project project = sandbox.project("results")
                 .write("sim/__init__.py", "")
                 .write("sim/table.txt", "seven")
                 .write("sim/__main__.py", """
@@ -127,10 +127,10 @@ class StagingIT {
 
     @Test
     void withNoBrokerTheProgramRunsFromItsPlace() throws IOException {
-        Project project = sized("app", 1);
-        sandbox.broker().kill();
+        Project project = sized("absent", 1);
+        Node alone = sandbox.node("alone").with("COMPILE_BROKER_CONNECTION", project.path("missing"));
 
-        Finished finished = sandbox.node("n1").run(project, "run", "--", "./where").succeeded();
+        Finished finished = alone.run(project, "run", "--", "./where").succeeded();
 
         assertThat(finished.out().strip()).isEqualTo(project.path("where").toString());
         assertThat(finished.err()).contains("runs from its original place");
@@ -138,12 +138,12 @@ class StagingIT {
 
     @Test
     void aNoexecFolderIsNamedAndTheProgramRunsFromItsPlace() throws IOException {
-        Project project = sized("app", 1);
+        Project project = sized("noexec", 1);
 
         // The substitute root goes into a /dev/shm or /tmp, which must not be the machine's own.
         Finished finished = onARamDisk("noexec", sandbox.node("n1"), """
                 mkdir -p "/tmp/compile-broker-$(id -u)" -m 700; mount -t tmpfs -o mode=700 none "/tmp/compile-broker-$(id -u)"
-                cd app; broker-client run -- ./where
+                cd noexec; broker-client run -- ./where
                 """);
 
         assertThat(finished.out().strip()).isEqualTo(project.path("where").toString());

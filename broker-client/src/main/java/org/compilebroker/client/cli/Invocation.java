@@ -128,10 +128,12 @@ final class Invocation implements AutoCloseable {
     RuntimeKind runtimeOf(Recipe recipe, List<String> command) throws RecipeException {
         Optional<String> name = recipe.text(Setting.RUNTIME);
         List<String> known = new ArrayList<>();
-        for (RuntimeKind runtime : runtimes) {
-            if (name.isPresent()
-                    ? name.get().toLowerCase(Locale.ROOT).equals(runtime.name())
-                    : runtime.recognises(command)) {
+        // Word by word, because a later one is only an argument.
+for (String word : name.isPresent() ? List.<String>of() : command) {
+for (RuntimeKind runtime : runtimes) { if (runtime.recognises(List.of(word))) { return runtime; } }
+}
+for (RuntimeKind runtime : runtimes) {
+if (name.orElse("").toLowerCase(Locale.ROOT).equals(runtime.name())) {
                 return runtime;
             }
             known.add(runtime.name());
@@ -151,7 +153,10 @@ final class Invocation implements AutoCloseable {
                 "Write one, name one with --recipe, or give --runtime (" + choices + ").");
     }
 
-    Site site(Policy policy) {
+    /** For a command that is going to ask the broker whatever this node holds. */
+void expectToAsk(RuntimeKind runtime) { if (runtime.compilesOnDemand()) { broker().dialAhead(); } }
+
+Site site(Policy policy) {
         LocalRoot root = launcher.root();
         return new Site(broker(), policy, root, new Room(root, () -> resources().jobMemoryBytes()), environment, log);
     }

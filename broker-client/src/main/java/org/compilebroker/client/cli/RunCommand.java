@@ -49,8 +49,12 @@ final class RunCommand implements Command {
         if (TaskSize.suits(command)) {
             invocation.launcher().sizeTasks(TaskSize.of(invocation.resources().share(), recipe));
         }
-        try {
-            return run.prepare(invocation.project(recipe, runtime, command));
+        invocation.expectToAsk(runtime);
+try { Project project = invocation.project(recipe, runtime, command);
+if (!TaskSize.suits(command) && project.needsThisNodesFiles()) {
+throw new UsageException(command.get(0) + " starts tasks on nodes that are not made ready.", "Put it first, as in: " + command.get(0) + " broker-client run -- ...");
+}
+return run.prepare(project);
         } catch (RecipeException e) {
             throw e;
         } catch (IOException e) {

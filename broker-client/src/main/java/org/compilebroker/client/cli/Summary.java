@@ -35,7 +35,8 @@ record Summary(Project project, Fetched fetched, Duration took) {
     private String staged() {
         List<String> parts =
                 project.staging().trees().keySet().stream().map(Part::word).toList();
-        return parts.isEmpty() ? "" : ", with the " + String.join(" and the ", parts) + " staged";
+        String when = project.stagesWhatEnvSaw() ? " as of env" : "";
+return parts.isEmpty() ? "" : ", with the " + String.join(" and the ", parts) + " staged" + when;
     }
 
     JsonObject json() {

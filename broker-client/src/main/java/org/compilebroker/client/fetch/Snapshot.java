@@ -1,5 +1,8 @@
 package org.compilebroker.client.fetch;
 
+import java.io.InputStream;
+import org.compilebroker.client.runtime.Bundle.Mark;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -29,7 +32,8 @@ record Snapshot(Part part, SortedMap<String, Item> items, Section identity, long
     /** Equal projects get equal mtimes, because Julia 1.10 takes another mtime for an edit. */
     private static final Instant PROJECT_MTIME = Instant.parse("2020-01-01T00:00:00Z");
 
-    private static final int EXECUTABLE_BY_OWNER = 0100;
+    private static final int HEADER_BYTES = 4096;
+private static final int EXECUTABLE_BY_OWNER = 0100;
 
     static Snapshot of(Part part, Bundle bundle) throws IOException {
         SortedMap<String, Item> items = bundle.items();
@@ -39,8 +43,7 @@ record Snapshot(Part part, SortedMap<String, Item> items, Section identity, long
             long size = 0;
             if (item.getValue() instanceof Item.Copy copy) {
                 size = copy.source().toFile().length();
-                if (!copy.incidental()) {
-                    states.put(item.getKey(), part == Part.PROJECT ? contentOf(copy.source()) : statOf(copy.source()));
+                if (copy.mark() != Mark.NONE) { states.put(item.getKey(), part == Part.PROJECT ? contentOf(copy.source()) : markOf(copy));
                 }
             } else if (item.getValue() instanceof Item.Text text) {
                 states.put(item.getKey(), Digest.of(text.content()).toString());
@@ -60,7 +63,14 @@ record Snapshot(Part part, SortedMap<String, Item> items, Section identity, long
         return Digest.ofFile(file) + (Files.isExecutable(file) ? " executable" : "");
     }
 
-    private static String statOf(Path file) throws IOException {
+    private static String markOf(Item.Copy copy) throws IOException {
+if (copy.mark() == Mark.STAT) { return statOf(copy.source()); }
+try (InputStream in = Files.newInputStream(copy.source())) {
+return Files.size(copy.source()) + " " + Digest.of(in.readNBytes(HEADER_BYTES));
+}
+}
+
+private static String statOf(Path file) throws IOException {
         Map<String, Object> stat = Files.readAttributes(file, "unix:size,lastModifiedTime,ctime,mode,nlink");
         // The ctime gives away an edit that kept the mtime. Conda moves it whenever another environment links the file.
         Object ctime = Objects.equals(stat.get("nlink"), 1) ? stat.get("ctime") : "";
@@ -90,7 +100,7 @@ record Snapshot(Part part, SortedMap<String, Item> items, Section identity, long
             Files.copy(copy.source(), target);
             Files.setLastModifiedTime(target, Files.getLastModifiedTime(copy.source()));
         } catch (NoSuchFileException e) {
-            if (!copy.incidental()) {
+            if (copy.mark() != Mark.NONE) {
                 throw e;
             }
         }

@@ -35,7 +35,10 @@ sealed interface Subject permits Project, Stage {
         return false;
     }
 
-    /** Whether it is right only at the path where it was built. */
+    /** Whether its runtime refuses code that is not for this node, and compiles anew. */
+default boolean checksItsOwnCode() { return false; }
+
+/** Whether it is right only at the path where it was built. */
     default boolean bakesItsPath() {
         return false;
     }

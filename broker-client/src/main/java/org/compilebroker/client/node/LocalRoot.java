@@ -59,8 +59,8 @@ public record LocalRoot(Path path, boolean isSubstitute) {
         return new CacheFolder(path.resolve(name + "-" + suffix), original.key());
     }
 
-    public boolean isInUse(CacheFolder folder) throws IOException {
-        return !Processes.inUse(List.of(folder.folder())).isEmpty();
+    /** @param job one whose processes do not count, or empty */
+public boolean isInUse(CacheFolder folder, String job) throws IOException { return !Processes.inUseOutside(job, List.of(folder.folder())).isEmpty();
     }
 
     /** Deletes the cache folders that no process uses or is filling. It leaves what the client did not make. */

@@ -56,7 +56,10 @@ public final class RemoteBroker implements AutoCloseable {
         this.claimant = claimant;
     }
 
-    public Claimant claimant() {
+    /** Lets the TLS handshake, which is the longest part of a start, go on while the key is worked out. */
+public void dialAhead() { transport.dialAhead(); }
+
+public Claimant claimant() {
         return claimant;
     }
 

@@ -1,5 +1,10 @@
 package org.compilebroker.client.remote;
 
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.atomic.AtomicReference;
+import java.io.InterruptedIOException;
+
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
@@ -31,7 +36,16 @@ final class Transport implements AutoCloseable {
     private static final Duration LAST_CHANCE = Duration.ofSeconds(2);
     private static final Duration MAX_BACKOFF = Duration.ofSeconds(1);
 
-    private final List<Path> connectionFiles;
+    private record Dial(FutureTask<HttpConnection> task, long startNanos) {
+HttpConnection await() throws IOException {
+try { return task.get(); } catch (ExecutionException e) {
+throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
+} catch (InterruptedException e) { Thread.currentThread().interrupt(); throw new InterruptedIOException("interrupted"); }
+}
+}
+
+private final List<Path> connectionFiles;
+private final AtomicReference<@Nullable Dial> ahead = new AtomicReference<>();
     private final Deque<HttpConnection> idle = new ConcurrentLinkedDeque<>();
     private final Set<HttpConnection> open = ConcurrentHashMap.newKeySet();
     private @Nullable Connection connection;
@@ -41,9 +55,16 @@ final class Transport implements AutoCloseable {
     private volatile boolean closed;
     private volatile @Nullable Long silentSinceNanos;
 
-    Transport(List<Path> connectionFiles) {
-        this.connectionFiles = connectionFiles;
-    }
+    Transport(List<Path> connectionFiles) { this.connectionFiles = connectionFiles; }
+
+/** Opens the first connection in the background. If that fails, the first request does. */
+void dialAhead() {
+FutureTask<HttpConnection> task = new FutureTask<>(() -> dialer().dial(SILENCE));
+ahead.set(new Dial(task, System.nanoTime()));
+Thread thread = new Thread(task, "dial-ahead");
+thread.setDaemon(true);
+thread.start();
+}
 
     /** @param body the body to send after so many failed tries */
     Response send(String method, String path, IntFunction<byte[]> body) throws BrokerException {
@@ -72,13 +93,16 @@ final class Transport implements AutoCloseable {
 
     private Response sendOnce(String method, String path, byte[] body, Duration silence) throws BrokerException {
         Dialer broker = dialer();
-        long startNanos = System.nanoTime();
-        HttpConnection http = idle.pollFirst();
-        try {
-            if (http == null) {
-                http = broker.dial(silence);
-                open.add(http);
-            }
+        Dial early = ahead.getAndSet(null);
+long startNanos = early == null ? System.nanoTime() : early.startNanos();
+HttpConnection http = idle.pollFirst();
+try {
+if (http == null) {
+http = early == null ? broker.dial(silence) : early.await();
+open.add(http);
+// One that was opened ahead may have been closed as idle since, and then deserves a second try.
+if (early != null) { hasAnswered = true; }
+}
             Response response = exchange(http, method, path, body, silence);
             hasAnswered = true;
             silentSinceNanos = null;

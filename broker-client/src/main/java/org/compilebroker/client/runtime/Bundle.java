@@ -1,5 +1,7 @@
 package org.compilebroker.client.runtime;
 
+import java.util.function.Function;
+
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
@@ -25,9 +27,18 @@ public final class Bundle {
     /** In a staged runtime, the file that says where each folder came from. */
     static final String INDEX = "staged.json";
 
-    public sealed interface Item {
-        /** @param incidental it comes and goes as the original is used, so it is no part of the key */
-        record Copy(Path source, boolean incidental) implements Item {}
+    /** What shows that a runtime's file is still the same. */
+public enum Mark {
+/** Its size and times. */
+STAT,
+/** Its size and first bytes, for one that is touched whenever it is used. */
+HEADER,
+/** Nothing, for a file or folder that comes and goes as the runtime is used. */
+NONE
+}
+
+public sealed interface Item {
+        record Copy(Path source, Mark mark) implements Item {}
 
         record Link(String target) implements Item {}
 
@@ -41,8 +52,13 @@ public final class Bundle {
     private final Map<Path, String> namesByRealPath = new HashMap<>();
     private final Map<String, String> origins = new TreeMap<>();
     private final Map<String, String> notes = new TreeMap<>();
+    private final Function<Path, Mark> marks;
 
-    public static boolean isTheSystems(Path prefix) {
+public Bundle() { this(path -> Mark.STAT); }
+
+public Bundle(Function<Path, Mark> marks) { this.marks = marks; }
+
+public static boolean isTheSystems(Path prefix) {
         return List.of("/", "/usr", "/usr/local").contains(prefix.toString());
     }
 
@@ -65,7 +81,7 @@ public final class Bundle {
 
     /** The content of {@code source}, also through a symlink. */
     public void addFile(String name, Path source) {
-        put(name, new Item.Copy(source, false));
+        put(name, new Item.Copy(source, Mark.STAT));
     }
 
     public void put(String name, Item item) {
@@ -86,26 +102,25 @@ public final class Bundle {
     /** A file or a whole folder, if it exists. Below it, symlinks are not followed. */
     public void addTree(String name, Path path, Predicate<Path> wanted) throws IOException {
         if (Files.exists(path)) {
-            add(name, path.toRealPath(), wanted, false);
+            add(name, path.toRealPath(), wanted);
         }
     }
 
-    private void add(String name, Path path, Predicate<Path> wanted, boolean incidental) throws IOException {
+    private void add(String name, Path path, Predicate<Path> wanted) throws IOException {
         BasicFileAttributes attributes = Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS);
         if (attributes.isSymbolicLink()) {
             symlinks.put(name, path);
         } else if (attributes.isRegularFile() && Files.isReadable(path)) {
             namesByRealPath.putIfAbsent(path, name);
-            items.put(name, new Item.Copy(path, incidental));
+            items.put(name, new Item.Copy(path, marks.apply(path)));
         } else if (attributes.isDirectory() && Files.isReadable(path)) {
             namesByRealPath.putIfAbsent(path, name);
-            boolean bytecode = incidental || path.endsWith("__pycache__");
-            if (!bytecode) {
+            if (marks.apply(path) != Mark.NONE) {
                 items.put(name, new Item.Folder());
             }
             for (Path child : Tree.children(path)) {
                 if (wanted.test(child)) {
-                    add(name + "/" + child.getFileName(), child, wanted, bytecode);
+                    add(name + "/" + child.getFileName(), child, wanted);
                 }
             }
         }
@@ -138,7 +153,7 @@ public final class Bundle {
         }
         boolean inAnOriginal = origins.values().stream().anyMatch(target::startsWith);
         return inAnOriginal && Files.isRegularFile(target)
-                ? new Item.Copy(target, false)
+                ? new Item.Copy(target, marks.apply(target))
                 : new Item.Link(target.toString());
     }
 

@@ -1,5 +1,7 @@
 package org.compilebroker.client.runtime.julia;
 
+import org.compilebroker.client.artifact.Tree;
+
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
@@ -21,15 +23,18 @@ import org.compilebroker.client.runtime.Bundle;
 /**
  * The user's depots. Julia is shown them only as views, which leave out {@code compiled}: a valid cache there would
  * keep a build from being whole, and a newer one would be preferred to this node's.
+ *
+ * @param usesJuliasOwn whether the user precompiles into the depot that came with Julia, as conda has it
  */
-record Depots(List<Path> folders, List<Path> bundled) {
+record Depots(List<Path> folders, Installation julia, boolean usesJuliasOwn) {
     private static final String VARIABLE = "JULIA_DEPOT_PATH";
 
     /** Keeps the user's depots known after {@code env} has replaced their variable. */
     private static final String SAVED = "COMPILE_BROKER_JULIA_DEPOTS";
 
     private static final String OUR_PATH = "[^:]*/compile-broker-\\d+(\\.\\w+)?/[-0-9a-f]+/cache(:.*)?";
-    private static final List<String> SHOWN = List.of("packages", "artifacts", "environments", "registries", "dev");
+    private static final String OWN_VIEW = "depot-julia";
+private static final List<String> SHOWN = List.of("packages", "artifacts", "environments", "registries", "dev", "config");
 
     static Depots of(Installation julia, Environment environment) {
         Path home = Path.of(environment.get("HOME").orElse(System.getProperty("user.home")));
@@ -48,9 +53,13 @@ record Depots(List<Path> folders, List<Path> bundled) {
                 folders.add(environment.workingDirectory().resolve(home).resolve(".julia"));
             }
         }
-        List<Path> bundled = Installation.depotsIn(julia.prefix());
-        folders.removeAll(bundled);
-        return new Depots(List.copyOf(folders), bundled);
+        boolean usesJuliasOwn = folders.removeIf(folder -> folder.endsWith(Installation.DEPOT) && isSame(folder, julia.prefix().resolve(Installation.DEPOT)));
+folders.removeAll(Installation.depotsIn(julia.prefix()));
+return new Depots(List.copyOf(folders), julia, usesJuliasOwn);
+}
+
+private static boolean isSame(Path one, Path other) {
+try { return Files.isSameFile(one, other); } catch (IOException e) { return false; }
     }
 
     /** Undoes what {@code env} exported. */
@@ -66,7 +75,7 @@ record Depots(List<Path> folders, List<Path> bundled) {
 
     Optional<Path> find(String name) {
         List<Path> all = new ArrayList<>(folders);
-        all.addAll(bundled);
+        all.addAll(Installation.depotsIn(julia.prefix()));
         return all.stream()
                 .map(depot -> depot.resolve(name))
                 .filter(Files::exists)
@@ -86,23 +95,42 @@ record Depots(List<Path> folders, List<Path> bundled) {
             path.add(folder.resolve(nameOf(i)).toString());
         }
         Installation.depotsIn(juliaPrefix).forEach(depot -> path.add(depot.toString()));
-        List<String> originals = folders.stream().map(Path::toString).toList();
+List<String> originals = new ArrayList<>(folders.stream().map(Path::toString).toList());
+if (usesJuliasOwn) {
+path.set(path.size() - 1, folder.resolve(OWN_VIEW).toString());
+originals.add(0, julia.prefix().resolve(Installation.DEPOT).toString());
+}
         return Map.of(VARIABLE, String.join(":", path), SAVED, String.join(":", originals));
     }
 
-    void makeViews(Path folder, Optional<Path> stagedRuntime) throws IOException {
+    void makeViews(Path folder, Path juliaPrefix, Optional<Path> stagedRuntime) throws IOException {
+if (usesJuliasOwn) { makeOwnView(folder.resolve(OWN_VIEW), juliaPrefix.resolve(Installation.DEPOT)); }
         for (int i = 0; i < folders.size(); i++) {
             Path depot = stagedRuntime.isPresent() ? stagedRuntime.get().resolve(nameOf(i)) : folders.get(i);
             Path view = Files.createDirectories(folder.resolve(nameOf(i)));
             for (String name : SHOWN) {
                 link(view.resolve(name), depot.resolve(name));
             }
-            // Julia looks for startup.jl in the first depot alone.
-            if (i == 0 && Files.isDirectory(CacheFolder.cacheIn(folder))) {
-                link(CacheFolder.cacheIn(folder).resolve("config"), depot.resolve("config"));
             }
-        }
-    }
+// Julia looks for startup.jl in the first depot alone.
+if ((usesJuliasOwn || !folders.isEmpty()) && Files.isDirectory(CacheFolder.cacheIn(folder))) {
+Path first = folder.resolve(usesJuliasOwn ? OWN_VIEW : nameOf(0));
+link(CacheFolder.cacheIn(folder).resolve("config"), first.resolve("config"));
+}
+}
+
+/** Of its caches, this one shows only those of the standard library. */
+private void makeOwnView(Path view, Path depot) throws IOException {
+String compiled = "compiled/v" + julia.series();
+Files.createDirectories(view.resolve(compiled));
+for (Path entry : Tree.children(depot)) {
+if (!entry.endsWith("compiled")) { link(view.resolve(entry.getFileName()), entry); }
+}
+for (Path library : Tree.children(depot.resolve("stdlib/v" + julia.series()))) {
+String name = compiled + "/" + library.getFileName();
+link(view.resolve(name), depot.resolve(name));
+}
+}
 
     private static void link(Path link, Path target) throws IOException {
         try {

@@ -26,7 +26,9 @@ record Installation(Path prefix, Path start, String version) {
     /** Its name in a staged runtime. */
     static final String STAGED = "julia";
 
-    private static final String HEADER = "include/julia/julia_version.h";
+    static final String DEPOT = "share/julia";
+
+private static final String HEADER = "include/julia/julia_version.h";
     private static final String ANSWER = "compile-broker\t";
     private static final int IMAGE_HEAD_BYTES = 1 << 20;
 
@@ -98,7 +100,7 @@ record Installation(Path prefix, Path start, String version) {
 
     /** The depots that come with a Julia in {@code prefix}. */
     static List<Path> depotsIn(Path prefix) {
-        return List.of(prefix.resolve("local/share/julia"), prefix.resolve("share/julia"));
+        return List.of(prefix.resolve("local/" + DEPOT), prefix.resolve(DEPOT));
     }
 
     /** Two builds of one version refuse each other's caches. */
@@ -124,10 +126,12 @@ record Installation(Path prefix, Path start, String version) {
         for (String tree : List.of("bin/julia", "lib/julia", "lib64/julia", "libexec/julia", "etc/julia", HEADER)) {
             bundle.addTree(STAGED + "/" + tree, prefix.resolve(tree), path -> true);
         }
-        // Under conda this depot is also the user's, and Julia writes logs there.
-        Path share = prefix.resolve("share/julia");
+        // Under conda this depot is also the user's, whose logs and caches go there.
+Path share = prefix.resolve(DEPOT);
+Path caches = share.resolve("compiled/v" + series());
+Path standard = share.resolve("stdlib/v" + series());
         List<Path> left = List.of(share.resolve("logs"), share.resolve("registries"), share.resolve("test"));
-        bundle.addTree(STAGED + "/share/julia", share, path -> !left.contains(path));
+        bundle.addTree(STAGED + "/share/julia", share, path -> caches.equals(path.getParent()) ? path.toString().endsWith("Ext") || Files.exists(standard.resolve(path.getFileName())) : !left.contains(path));
         bundle.addTree(STAGED + "/local/share/julia", prefix.resolve("local/share/julia"), path -> true);
         for (String lib : List.of("lib", "lib64")) {
             bundle.addTree(STAGED + "/" + lib, prefix.resolve(lib), Installation::isLibrary);

@@ -27,7 +27,7 @@ record JuliaBundles(Recipe recipe, Environment environment, JuliaSetup setup) {
     Bundle project() throws IOException {
         Path root = setup.root(recipe);
         Bundle bundle = new Bundle()
-                .addSources(Bundle.PROJECT, root, Sources.find(root, List.of(SCRIPTS), this::isForeign))
+                .addSources(Bundle.PROJECT, root, Sources.find(root, List.of(SCRIPTS, "**/{Julia,}Artifacts.toml"), this::isForeign))
                 .addSources(Bundle.PROJECT, root, ListedSources.of(recipe, environment, this::isForeign));
         if (setup.project().isPresent() && !setup.isInADepot()) {
             JuliaProject project = setup.project().get();
@@ -65,8 +65,9 @@ record JuliaBundles(Recipe recipe, Environment environment, JuliaSetup setup) {
     }
 
     Bundle runtime() throws IOException {
-        Bundle bundle = new Bundle();
-        Bundle.refuseTheSystems(setup.julia().prefix());
+        // Julia touches each cache file that it loads. The header holds the build's id.
+Bundle bundle = new Bundle(path -> path.toString().endsWith(".ji") ? Bundle.Mark.HEADER : Bundle.Mark.STAT);
+Bundle.refuseTheSystems(setup.julia().prefix());
         setup.julia().addTo(bundle);
         List<JuliaProject> environments = new ArrayList<>(setup.loadPath().environments());
         setup.project().ifPresent(environments::add);

@@ -1,5 +1,8 @@
 package org.compilebroker.client.runtime.julia;
 
+import java.io.InputStream;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,7 +20,10 @@ import org.compilebroker.client.runtime.julia.JuliaCommand.Option;
 
 /** Turns a set-up into what is started on this node: the staged Julia and project, and a system image that was built. */
 record JuliaLaunch(JuliaSetup setup, Staging staging, Environment environment) {
-    Path prefix() {
+    private static final String IMAGE_SYMBOL = "jl_system_image_data";
+private static final int SYMBOL_TABLE_BYTES = 1 << 20;
+
+Path prefix() {
         return staging.tree(Part.RUNTIME)
                 .map(tree -> tree.resolve(Installation.STAGED))
                 .orElse(setup.julia().prefix());
@@ -62,7 +68,8 @@ record JuliaLaunch(JuliaSetup setup, Staging staging, Environment environment) {
         JuliaCommand command = setup.command().get();
         List<String> head = new ArrayList<>(command.wrapper());
         head.add(program().toString());
-        systemImageIn(cache).ifPresent(image -> head.add("--sysimage=" + image));
+        Optional<Path> image = systemImageIn(cache);
+image.ifPresent(file -> head.add("--sysimage=" + file));
         for (JuliaCommand.Spelt spelt : command.spelt()) {
             Option here = onThisNode(spelt.last());
             head.addAll(here.equals(spelt.last()) ? spelt.words() : List.of(here.word()));
@@ -71,7 +78,7 @@ record JuliaLaunch(JuliaSetup setup, Staging staging, Environment environment) {
             head.add(onThisNode(command.script().get()));
         }
         boolean changed = !staging.trees().isEmpty()
-                || systemImageIn(cache).isPresent()
+                || image.isPresent()
                 || !environment
                         .which(command.program(), environment.workingDirectory())
                         .equals(Optional.of(program()));
@@ -99,11 +106,15 @@ record JuliaLaunch(JuliaSetup setup, Staging staging, Environment environment) {
                 .orElse(file);
     }
 
-    /** The one library that a build has left at the top of the cache. */
-    private static Optional<Path> systemImageIn(Path cache) throws IOException {
-        List<Path> images = Tree.children(cache).stream()
-                .filter(file -> file.toString().endsWith(".so") && Files.isRegularFile(file))
-                .toList();
-        return images.size() == 1 ? Optional.of(images.get(0)) : Optional.empty();
-    }
+    /** One that a build has left at the top of the cache. */
+private static Optional<Path> systemImageIn(Path cache) throws IOException {
+for (Path file : Tree.children(cache)) {
+if (file.toString().endsWith(".so") && Files.isRegularFile(file)) {
+try (InputStream in = Files.newInputStream(file)) {
+if (new String(in.readNBytes(SYMBOL_TABLE_BYTES), ISO_8859_1).contains(IMAGE_SYMBOL)) { return Optional.of(file); }
+}
+}
+}
+return Optional.empty();
+}
 }

@@ -94,7 +94,7 @@ record JuliaToolchain(Recipe recipe, Environment environment, JuliaSetup setup, 
         }
         environment.get("JULIA_CPU_TARGET").ifPresent(target -> settings.put("JULIA_CPU_TARGET", target));
         settings.put("julia at", launch().prefix().toString());
-        settings.put("depots at", setup.depots().folders().toString());
+        settings.put("depots at", setup.depots().folders() + (setup.depots().usesJuliasOwn() ? " and Julia's own" : ""));
         if (hasOwnBuild() || setup.project().isPresent()) {
             settings.put("project at", placeOfProject());
         }
@@ -177,7 +177,7 @@ record JuliaToolchain(Recipe recipe, Environment environment, JuliaSetup setup, 
 
     @Override
     public void equip(Path folder) throws IOException {
-        setup.depots().makeViews(folder, staging.tree(Part.RUNTIME));
+        setup.depots().makeViews(folder, launch().prefix(), staging.tree(Part.RUNTIME));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package org.compilebroker.client.runtime.numba;
 
+import org.compilebroker.client.runtime.Interpreters;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -36,7 +38,7 @@ record NumbaToolchain(
 
     static NumbaToolchain of(Recipe recipe, List<String> words, Environment environment, Path pythonFiles)
             throws IOException {
-        Optional<PythonCommand> command = PythonCommand.find(words);
+        Optional<PythonCommand> command = PythonCommand.find(words).filter(found -> Interpreters.isStarted(found.program(), words, environment));
         Path project = projectOf(recipe, command.flatMap(PythonCommand::script));
         environment.dependOn(SEARCH_VARIABLES);
         return new NumbaToolchain(
@@ -104,8 +106,7 @@ record NumbaToolchain(
         StringBuilder identity = new StringBuilder()
                 .append(List.of(
                         projectRoot,
-                        interpreter.program(),
-                        interpreter.command().searchFlags()))
+                        interpreter.identity(), interpreter.command().searchFlags()))
                 .append(Hook.usersPythonPath(environment));
         SEARCH_VARIABLES.forEach(name -> identity.append(environment.get(name)));
         return identity.toString();
