@@ -13,7 +13,10 @@ import java.util.regex.Pattern;
 record PathCalls(List<String> client, List<String> program) {
     static final String STRACE = "strace -f -qq --seccomp-bpf -y -e trace=%file -o";
 
-    private static final Pattern PATH = Pattern.compile("^\\d+ +\\w+\\((?:(?:AT_FDCWD|\\d+)<([^>]*)>, )?\"([^\"]+)\"");
+    /** Their first text is no path, or is relative to a folder that the trace does not show. */
+private static final String NO_PATH_FIRST = "\\d+ +(getcwd\\(|symlink\\(|(mkdir|chdir)\\(\"[^/]).*";
+
+private static final Pattern PATH = Pattern.compile("^\\d+ +\\w+\\((?:(?:AT_FDCWD|\\d+)<([^>]*)>, )?\"([^\"]+)\"");
 
     /** @param program the end of the path that it is executed by */
     static PathCalls into(List<Path> folders, Path trace, Path workingDirectory, String program) throws IOException {
@@ -31,7 +34,7 @@ record PathCalls(List<String> client, List<String> program) {
         return calls.stream()
                 .filter(call -> {
                     Matcher path = PATH.matcher(call);
-                    if (!path.find() || call.contains(" getcwd(")) {
+                    if (!path.find() || call.matches(NO_PATH_FIRST)) {
                         return false;
                     }
                     Path from = path.group(1) == null ? workingDirectory : Path.of(path.group(1));

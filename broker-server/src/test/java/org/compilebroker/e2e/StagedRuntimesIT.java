@@ -38,7 +38,7 @@ class StagedRuntimesIT {
     void juliaNeverTouchesTheOriginalsAndNeverGetsAnOldFile() throws IOException {
         JuliaLab lab = JuliaLab.create(sandbox, Outside.julia(), "lab");
         Project project = lab.project().write("broker.toml", "runtime = 'julia'\nstage = ['project', 'runtime']");
-        Node node = lab.on(sandbox.node("n1")).with("LD_LIBRARY_PATH", prefixOf(lab.julia()).resolve("lib/julia"));
+        Node node = lab.on(sandbox.node("n1"));
         assertThat(node.run(project, "fetch", "--json").outcome()).isEqualTo("built");
         node.run(project, "clean").succeeded();
 // A plain run touches Julia's own caches, which must not look like a change.
@@ -50,7 +50,10 @@ Finished warm = job(node, project, JuliaLab.COMMAND);
         assertThat(warm.out()).contains("ready=true started=true hello extended", "folder=" + node.local());
         assertCalls(List.of(prefixOf(lab.julia()), lab.depot().folder(), project.folder()), project, "/bin/julia", 0);
 
-        JuliaLab moved = lab.copiedTo(sandbox.project("moved"));
+        Finished loader = node.with("LD_LIBRARY_PATH", prefixOf(lab.julia()).resolve("lib/julia")).run(project, "run", "--", "sh", "-c", "echo $LD_LIBRARY_PATH");
+assertThat(loader.succeeded().out()).startsWith(node.local().toString());
+
+JuliaLab moved = lab.copiedTo(sandbox.project("moved"));
         assertThat(node.run(moved.project(), "fetch", "--json").outcome()).isEqualTo("local");
         lab.setAnswer(2);
         assertThat(job(node, project, JuliaLab.COMMAND).out()).contains("ready=true", "answer=2");
@@ -116,7 +119,8 @@ Finished warm = job(node, project, JuliaLab.COMMAND);
         PathCalls follower = PathCalls.into(shared, traces.path("1"), project.folder(), program);
         System.out.printf("%s: %d path calls by the leading rank's client, %d by another's, %d by the program%n",
                 program, leader.client().size(), follower.client().size(), follower.program().size());
-        assertThat(follower.program()).hasSizeLessThanOrEqualTo(allowed);
+        // Julia asks whether a library's bare name is a folder, and the working directory here is the project.
+assertThat(follower.program()).filteredOn(call -> !call.contains(", \"libpcre2-8\", ")).hasSizeLessThanOrEqualTo(allowed);
         assertThat(follower.client()).hasSizeBetween(1, CALLS_FOR_A_RANK);
         assertThat(leader.client()).hasSizeBetween(1, CALLS_FOR_A_NODE + CALLS_FOR_A_RANK);
     }

@@ -28,7 +28,7 @@ final class FetchCommand implements Command {
         long start = System.nanoTime();
         Policy policy = arguments.policy();
         Project project = invocation.project(arguments);
-invocation.expectToAsk(project.runtime());
+        invocation.expectToAsk(project.runtime());
         project.obstacle().ifPresent(reason -> invocation.log().say("warning: " + reason + ", so nothing is shared."));
         LocalRoot root = invocation.launcher().root();
         Fetched fetched = Preparation.fetch(project, invocation.site(policy));

@@ -129,11 +129,15 @@ final class Invocation implements AutoCloseable {
         Optional<String> name = recipe.text(Setting.RUNTIME);
         List<String> known = new ArrayList<>();
         // Word by word, because a later one is only an argument.
-for (String word : name.isPresent() ? List.<String>of() : command) {
-for (RuntimeKind runtime : runtimes) { if (runtime.recognises(List.of(word))) { return runtime; } }
-}
-for (RuntimeKind runtime : runtimes) {
-if (name.orElse("").toLowerCase(Locale.ROOT).equals(runtime.name())) {
+        for (String word : name.isPresent() ? List.<String>of() : command) {
+            for (RuntimeKind runtime : runtimes) {
+                if (runtime.recognises(List.of(word))) {
+                    return runtime;
+                }
+            }
+        }
+        for (RuntimeKind runtime : runtimes) {
+            if (name.orElse("").toLowerCase(Locale.ROOT).equals(runtime.name())) {
                 return runtime;
             }
             known.add(runtime.name());
@@ -154,9 +158,13 @@ if (name.orElse("").toLowerCase(Locale.ROOT).equals(runtime.name())) {
     }
 
     /** For a command that is going to ask the broker whatever this node holds. */
-void expectToAsk(RuntimeKind runtime) { if (runtime.compilesOnDemand()) { broker().dialAhead(); } }
+    void expectToAsk(RuntimeKind runtime) {
+        if (runtime.compilesOnDemand()) {
+            broker().dialAhead();
+        }
+    }
 
-Site site(Policy policy) {
+    Site site(Policy policy) {
         LocalRoot root = launcher.root();
         return new Site(broker(), policy, root, new Room(root, () -> resources().jobMemoryBytes()), environment, log);
     }

@@ -50,11 +50,14 @@ final class RunCommand implements Command {
             invocation.launcher().sizeTasks(TaskSize.of(invocation.resources().share(), recipe));
         }
         invocation.expectToAsk(runtime);
-try { Project project = invocation.project(recipe, runtime, command);
-if (!TaskSize.suits(command) && project.needsThisNodesFiles()) {
-throw new UsageException(command.get(0) + " starts tasks on nodes that are not made ready.", "Put it first, as in: " + command.get(0) + " broker-client run -- ...");
-}
-return run.prepare(project);
+        try {
+            Project project = invocation.project(recipe, runtime, command);
+            if (!TaskSize.suits(command) && project.needsThisNodesFiles()) {
+                throw new UsageException(
+                        command.get(0) + " starts tasks on nodes that are not made ready.",
+                        "Put it first, as in: " + command.get(0) + " broker-client run -- ...");
+            }
+            return run.prepare(project);
         } catch (RecipeException e) {
             throw e;
         } catch (IOException e) {

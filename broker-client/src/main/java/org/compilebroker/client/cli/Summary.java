@@ -36,7 +36,7 @@ record Summary(Project project, Fetched fetched, Duration took) {
         List<String> parts =
                 project.staging().trees().keySet().stream().map(Part::word).toList();
         String when = project.stagesWhatEnvSaw() ? " as of env" : "";
-return parts.isEmpty() ? "" : ", with the " + String.join(" and the ", parts) + " staged" + when;
+        return parts.isEmpty() ? "" : ", with the " + String.join(" and the ", parts) + " staged" + when;
     }
 
     JsonObject json() {

@@ -119,7 +119,7 @@ final class Fetcher {
         }
         if (claim instanceof Claim.Failed failed && !usable) {
             shelf.change(this::open); // A job may go on with its exports regardless.
-throw BuildFailedException.elsewhere(failed.host(), failed.logTail());
+            throw BuildFailedException.elsewhere(failed.host(), failed.logTail());
         }
         if (claim instanceof Claim.Held held && !usable && !held.blocksOn(broker.claimant())) {
             log.say(Claims.nameOf(held.holder()) + " is still compiling after " + Units.format(held.heldFor())

@@ -143,10 +143,12 @@ public final class Project implements Subject {
     }
 
     @Override
-public boolean checksItsOwnCode() { return original.checksSources(); }
+    public boolean checksItsOwnCode() {
+        return original.checksSources();
+    }
 
-@Override
-public boolean bakesItsPath() {
+    @Override
+    public boolean bakesItsPath() {
         return original.bakesPaths();
     }
 
@@ -229,12 +231,16 @@ public boolean bakesItsPath() {
     }
 
     /** Whether a program that is given this node's paths would fail on a node that has not fetched. */
-public boolean needsThisNodesFiles() { return original.bakesPaths() || !stages.isEmpty(); }
+    public boolean needsThisNodesFiles() {
+        return original.bakesPaths() || !stages.isEmpty();
+    }
 
-/** Whether what is staged is as it was when {@code env} looked, which need not be as it is now. */
-public boolean stagesWhatEnvSaw() { return !staging().trees().isEmpty() && !exported.isEmpty(); }
+    /** Whether what is staged is as it was when {@code env} looked, which need not be as it is now. */
+    public boolean stagesWhatEnvSaw() {
+        return !staging().trees().isEmpty() && !exported.isEmpty();
+    }
 
-/** Why nothing can be shared, as far as the key shows. */
+    /** Why nothing can be shared, as far as the key shows. */
     public Optional<String> obstacle() throws IOException {
         if (original.obstacle().isPresent()) {
             return original.obstacle();

@@ -37,18 +37,20 @@ final class Shelf {
         this.patience = Collections.max(List.of(site.policy().patience(), MIN_PATIENCE));
         this.log = site.log();
         this.folder = new CacheFolder(root.folderFor(subject.inputs()), subject.key());
-        if (folder.belongsToAnotherKey()) { giveWay(site.broker().claimant().job()); }
-}
+        if (folder.belongsToAnotherKey()) {
+            giveWay(site.broker().claimant().job());
+        }
+    }
 
-/** Leaves another key's code to a job that is using it. Otherwise it goes, as this job may have exported the path. */
-private void giveWay(String job) throws IOException {
-if (!isExported()) {
-folder = root.isInUse(folder, "") ? root.beside(folder) : folder;
-} else if (!job.isEmpty() && root.isInUse(folder, job) && !subject.checksItsOwnCode()) {
-throw new IOException("another job on this node is using " + folder.cache() + " for another architecture.\n"
-+ "Use 'broker-client run' with no 'env', or give each job its own " + LocalRoot.VARIABLE + ".");
-}
-}
+    /** Leaves another key's code to a job that is using it. Otherwise it goes, as this job may have exported the path. */
+    private void giveWay(String job) throws IOException {
+        if (!isExported()) {
+            folder = root.isInUse(folder, "") ? root.beside(folder) : folder;
+        } else if (!job.isEmpty() && root.isInUse(folder, job) && !subject.checksItsOwnCode()) {
+            throw new IOException("another job on this node is using " + folder.cache() + " for another architecture.\n"
+                    + "Use 'broker-client run' with no 'env', or give each job its own " + LocalRoot.VARIABLE + ".");
+        }
+    }
 
     CacheFolder folder() {
         return folder;

@@ -1,9 +1,7 @@
 package org.compilebroker.client.fetch;
 
-import java.io.InputStream;
-import org.compilebroker.client.runtime.Bundle.Mark;
-
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -18,6 +16,7 @@ import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.node.Room;
 import org.compilebroker.client.runtime.Bundle;
 import org.compilebroker.client.runtime.Bundle.Item;
+import org.compilebroker.client.runtime.Bundle.Mark;
 import org.compilebroker.client.runtime.Part;
 import org.compilebroker.key.Digest;
 import org.compilebroker.key.Section;
@@ -33,7 +32,7 @@ record Snapshot(Part part, SortedMap<String, Item> items, Section identity, long
     private static final Instant PROJECT_MTIME = Instant.parse("2020-01-01T00:00:00Z");
 
     private static final int HEADER_BYTES = 4096;
-private static final int EXECUTABLE_BY_OWNER = 0100;
+    private static final int EXECUTABLE_BY_OWNER = 0100;
 
     static Snapshot of(Part part, Bundle bundle) throws IOException {
         SortedMap<String, Item> items = bundle.items();
@@ -43,7 +42,8 @@ private static final int EXECUTABLE_BY_OWNER = 0100;
             long size = 0;
             if (item.getValue() instanceof Item.Copy copy) {
                 size = copy.source().toFile().length();
-                if (copy.mark() != Mark.NONE) { states.put(item.getKey(), part == Part.PROJECT ? contentOf(copy.source()) : markOf(copy));
+                if (copy.mark() != Mark.NONE) {
+                    states.put(item.getKey(), part == Part.PROJECT ? contentOf(copy.source()) : markOf(copy));
                 }
             } else if (item.getValue() instanceof Item.Text text) {
                 states.put(item.getKey(), Digest.of(text.content()).toString());
@@ -64,13 +64,15 @@ private static final int EXECUTABLE_BY_OWNER = 0100;
     }
 
     private static String markOf(Item.Copy copy) throws IOException {
-if (copy.mark() == Mark.STAT) { return statOf(copy.source()); }
-try (InputStream in = Files.newInputStream(copy.source())) {
-return Files.size(copy.source()) + " " + Digest.of(in.readNBytes(HEADER_BYTES));
-}
-}
+        if (copy.mark() == Mark.STAT) {
+            return statOf(copy.source());
+        }
+        try (InputStream in = Files.newInputStream(copy.source())) {
+            return Files.size(copy.source()) + " " + Digest.of(in.readNBytes(HEADER_BYTES));
+        }
+    }
 
-private static String statOf(Path file) throws IOException {
+    private static String statOf(Path file) throws IOException {
         Map<String, Object> stat = Files.readAttributes(file, "unix:size,lastModifiedTime,ctime,mode,nlink");
         // The ctime gives away an edit that kept the mtime. Conda moves it whenever another environment links the file.
         Object ctime = Objects.equals(stat.get("nlink"), 1) ? stat.get("ctime") : "";

@@ -36,9 +36,11 @@ sealed interface Subject permits Project, Stage {
     }
 
     /** Whether its runtime refuses code that is not for this node, and compiles anew. */
-default boolean checksItsOwnCode() { return false; }
+    default boolean checksItsOwnCode() {
+        return false;
+    }
 
-/** Whether it is right only at the path where it was built. */
+    /** Whether it is right only at the path where it was built. */
     default boolean bakesItsPath() {
         return false;
     }

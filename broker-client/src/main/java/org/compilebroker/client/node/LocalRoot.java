@@ -60,7 +60,8 @@ public record LocalRoot(Path path, boolean isSubstitute) {
     }
 
     /** @param job one whose processes do not count, or empty */
-public boolean isInUse(CacheFolder folder, String job) throws IOException { return !Processes.inUseOutside(job, List.of(folder.folder())).isEmpty();
+    public boolean isInUse(CacheFolder folder, String job) throws IOException {
+        return !Processes.inUseOutside(job, List.of(folder.folder())).isEmpty();
     }
 
     /** Deletes the cache folders that no process uses or is filling. It leaves what the client did not make. */

@@ -34,10 +34,12 @@ public final class Processes {
     }
 
     /** Those of {@code folders} that a process names in a variable or an argument, has mapped or open, or works in. */
-    static Set<Path> inUse(List<Path> folders) throws IOException { return inUseOutside("", folders); }
+    static Set<Path> inUse(List<Path> folders) throws IOException {
+        return inUseOutside("", folders);
+    }
 
-/** The same, not counting processes that have {@code job} as the value of a variable. */
-static Set<Path> inUseOutside(String job, List<Path> folders) throws IOException {
+    /** The same, not counting processes that have {@code job} as the value of a variable. */
+    static Set<Path> inUseOutside(String job, List<Path> folders) throws IOException {
         Set<Path> used = new HashSet<>();
         Map<Path, String> realPaths = new HashMap<>();
         for (Path folder : folders) {
@@ -48,7 +50,8 @@ static Set<Path> inUseOutside(String job, List<Path> folders) throws IOException
             if (Character.isDigit(process.getFileName().toString().charAt(0))
                     && !process.toString().equals(self)) {
                 String traces = tracesOf(process);
-                for (Path folder : !job.isEmpty() && traces.contains("=" + job + "\0") ? List.<Path>of() : folders) { if (traces.contains(folder + "/") || traces.contains(realPaths.get(folder) + "/")) {
+                for (Path folder : !job.isEmpty() && traces.contains("=" + job + "\0") ? List.<Path>of() : folders) {
+                    if (traces.contains(folder + "/") || traces.contains(realPaths.get(folder) + "/")) {
                         used.add(folder);
                     }
                 }

@@ -57,9 +57,11 @@ public final class RemoteBroker implements AutoCloseable {
     }
 
     /** Lets the TLS handshake, which is the longest part of a start, go on while the key is worked out. */
-public void dialAhead() { transport.dialAhead(); }
+    public void dialAhead() {
+        transport.dialAhead();
+    }
 
-public Claimant claimant() {
+    public Claimant claimant() {
         return claimant;
     }
 

@@ -1,13 +1,9 @@
 package org.compilebroker.client.remote;
 
-import java.util.concurrent.FutureTask;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.atomic.AtomicReference;
-import java.io.InterruptedIOException;
-
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
@@ -17,7 +13,10 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.IntFunction;
 import org.compilebroker.client.protocol.Connection;
@@ -37,15 +36,20 @@ final class Transport implements AutoCloseable {
     private static final Duration MAX_BACKOFF = Duration.ofSeconds(1);
 
     private record Dial(FutureTask<HttpConnection> task, long startNanos) {
-HttpConnection await() throws IOException {
-try { return task.get(); } catch (ExecutionException e) {
-throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
-} catch (InterruptedException e) { Thread.currentThread().interrupt(); throw new InterruptedIOException("interrupted"); }
-}
-}
+        HttpConnection await() throws IOException {
+            try {
+                return task.get();
+            } catch (ExecutionException e) {
+                throw e.getCause() instanceof IOException cause ? cause : new IOException(e.getCause());
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new InterruptedIOException("interrupted");
+            }
+        }
+    }
 
-private final List<Path> connectionFiles;
-private final AtomicReference<@Nullable Dial> ahead = new AtomicReference<>();
+    private final List<Path> connectionFiles;
+    private final AtomicReference<@Nullable Dial> ahead = new AtomicReference<>();
     private final Deque<HttpConnection> idle = new ConcurrentLinkedDeque<>();
     private final Set<HttpConnection> open = ConcurrentHashMap.newKeySet();
     private @Nullable Connection connection;
@@ -55,16 +59,18 @@ private final AtomicReference<@Nullable Dial> ahead = new AtomicReference<>();
     private volatile boolean closed;
     private volatile @Nullable Long silentSinceNanos;
 
-    Transport(List<Path> connectionFiles) { this.connectionFiles = connectionFiles; }
+    Transport(List<Path> connectionFiles) {
+        this.connectionFiles = connectionFiles;
+    }
 
-/** Opens the first connection in the background. If that fails, the first request does. */
-void dialAhead() {
-FutureTask<HttpConnection> task = new FutureTask<>(() -> dialer().dial(SILENCE));
-ahead.set(new Dial(task, System.nanoTime()));
-Thread thread = new Thread(task, "dial-ahead");
-thread.setDaemon(true);
-thread.start();
-}
+    /** Opens the first connection in the background. If that fails, the first request does. */
+    void dialAhead() {
+        FutureTask<HttpConnection> task = new FutureTask<>(() -> dialer().dial(SILENCE));
+        ahead.set(new Dial(task, System.nanoTime()));
+        Thread thread = new Thread(task, "dial-ahead");
+        thread.setDaemon(true);
+        thread.start();
+    }
 
     /** @param body the body to send after so many failed tries */
     Response send(String method, String path, IntFunction<byte[]> body) throws BrokerException {
@@ -94,15 +100,17 @@ thread.start();
     private Response sendOnce(String method, String path, byte[] body, Duration silence) throws BrokerException {
         Dialer broker = dialer();
         Dial early = ahead.getAndSet(null);
-long startNanos = early == null ? System.nanoTime() : early.startNanos();
-HttpConnection http = idle.pollFirst();
-try {
-if (http == null) {
-http = early == null ? broker.dial(silence) : early.await();
-open.add(http);
-// One that was opened ahead may have been closed as idle since, and then deserves a second try.
-if (early != null) { hasAnswered = true; }
-}
+        long startNanos = early == null ? System.nanoTime() : early.startNanos();
+        HttpConnection http = idle.pollFirst();
+        try {
+            if (http == null) {
+                http = early == null ? broker.dial(silence) : early.await();
+                open.add(http);
+                // One that was opened ahead may have been closed as idle since, and then deserves a second try.
+                if (early != null) {
+                    hasAnswered = true;
+                }
+            }
             Response response = exchange(http, method, path, body, silence);
             hasAnswered = true;
             silentSinceNanos = null;

@@ -1,7 +1,5 @@
 package org.compilebroker.client.runtime;
 
-import java.util.function.Function;
-
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
@@ -14,6 +12,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.protocol.JsonObject;
@@ -28,16 +27,16 @@ public final class Bundle {
     static final String INDEX = "staged.json";
 
     /** What shows that a runtime's file is still the same. */
-public enum Mark {
-/** Its size and times. */
-STAT,
-/** Its size and first bytes, for one that is touched whenever it is used. */
-HEADER,
-/** Nothing, for a file or folder that comes and goes as the runtime is used. */
-NONE
-}
+    public enum Mark {
+        /** Its size and times. */
+        STAT,
+        /** Its size and first bytes, for one that is touched whenever it is used. */
+        HEADER,
+        /** Nothing, for a file or folder that comes and goes as the runtime is used. */
+        NONE
+    }
 
-public sealed interface Item {
+    public sealed interface Item {
         record Copy(Path source, Mark mark) implements Item {}
 
         record Link(String target) implements Item {}
@@ -54,11 +53,15 @@ public sealed interface Item {
     private final Map<String, String> notes = new TreeMap<>();
     private final Function<Path, Mark> marks;
 
-public Bundle() { this(path -> Mark.STAT); }
+    public Bundle() {
+        this(path -> Mark.STAT);
+    }
 
-public Bundle(Function<Path, Mark> marks) { this.marks = marks; }
+    public Bundle(Function<Path, Mark> marks) {
+        this.marks = marks;
+    }
 
-public static boolean isTheSystems(Path prefix) {
+    public static boolean isTheSystems(Path prefix) {
         return List.of("/", "/usr", "/usr/local").contains(prefix.toString());
     }
 

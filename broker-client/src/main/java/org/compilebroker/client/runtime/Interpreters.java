@@ -21,11 +21,12 @@ public final class Interpreters {
     }
 
     /** Tells an interpreter behind a wrapper from an argument that only has its name. */
-public static boolean isStarted(String word, List<String> command, Environment environment) {
-return word.equals(command.get(0)) || environment.which(word, environment.workingDirectory()).isPresent();
-}
+    public static boolean isStarted(String word, List<String> command, Environment environment) {
+        return word.equals(command.get(0))
+                || environment.which(word, environment.workingDirectory()).isPresent();
+    }
 
-public static Path locate(String program, Path folder, Environment environment) throws IOException {
+    public static Path locate(String program, Path folder, Environment environment) throws IOException {
         Optional<Path> found = environment.which(program, folder);
         if (found.isEmpty()) {
             throw new IOException("the interpreter '" + program + "' is not found.\n"

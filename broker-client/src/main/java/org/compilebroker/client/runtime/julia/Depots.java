@@ -1,7 +1,5 @@
 package org.compilebroker.client.runtime.julia;
 
-import org.compilebroker.client.artifact.Tree;
-
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
@@ -16,6 +14,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.node.CacheFolder;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.runtime.Bundle;
@@ -34,7 +33,8 @@ record Depots(List<Path> folders, Installation julia, boolean usesJuliasOwn) {
 
     private static final String OUR_PATH = "[^:]*/compile-broker-\\d+(\\.\\w+)?/[-0-9a-f]+/cache(:.*)?";
     private static final String OWN_VIEW = "depot-julia";
-private static final List<String> SHOWN = List.of("packages", "artifacts", "environments", "registries", "dev", "config");
+    private static final List<String> SHOWN =
+            List.of("packages", "artifacts", "environments", "registries", "dev", "config");
 
     static Depots of(Installation julia, Environment environment) {
         Path home = Path.of(environment.get("HOME").orElse(System.getProperty("user.home")));
@@ -53,13 +53,18 @@ private static final List<String> SHOWN = List.of("packages", "artifacts", "envi
                 folders.add(environment.workingDirectory().resolve(home).resolve(".julia"));
             }
         }
-        boolean usesJuliasOwn = folders.removeIf(folder -> folder.endsWith(Installation.DEPOT) && isSame(folder, julia.prefix().resolve(Installation.DEPOT)));
-folders.removeAll(Installation.depotsIn(julia.prefix()));
-return new Depots(List.copyOf(folders), julia, usesJuliasOwn);
-}
+        boolean usesJuliasOwn = folders.removeIf(folder -> folder.endsWith(Installation.DEPOT)
+                && isSame(folder, julia.prefix().resolve(Installation.DEPOT)));
+        folders.removeAll(Installation.depotsIn(julia.prefix()));
+        return new Depots(List.copyOf(folders), julia, usesJuliasOwn);
+    }
 
-private static boolean isSame(Path one, Path other) {
-try { return Files.isSameFile(one, other); } catch (IOException e) { return false; }
+    private static boolean isSame(Path one, Path other) {
+        try {
+            return Files.isSameFile(one, other);
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     /** Undoes what {@code env} exported. */
@@ -95,42 +100,47 @@ try { return Files.isSameFile(one, other); } catch (IOException e) { return fals
             path.add(folder.resolve(nameOf(i)).toString());
         }
         Installation.depotsIn(juliaPrefix).forEach(depot -> path.add(depot.toString()));
-List<String> originals = new ArrayList<>(folders.stream().map(Path::toString).toList());
-if (usesJuliasOwn) {
-path.set(path.size() - 1, folder.resolve(OWN_VIEW).toString());
-originals.add(0, julia.prefix().resolve(Installation.DEPOT).toString());
-}
+        List<String> originals =
+                new ArrayList<>(folders.stream().map(Path::toString).toList());
+        if (usesJuliasOwn) {
+            path.set(path.size() - 1, folder.resolve(OWN_VIEW).toString());
+            originals.add(0, julia.prefix().resolve(Installation.DEPOT).toString());
+        }
         return Map.of(VARIABLE, String.join(":", path), SAVED, String.join(":", originals));
     }
 
     void makeViews(Path folder, Path juliaPrefix, Optional<Path> stagedRuntime) throws IOException {
-if (usesJuliasOwn) { makeOwnView(folder.resolve(OWN_VIEW), juliaPrefix.resolve(Installation.DEPOT)); }
+        if (usesJuliasOwn) {
+            makeOwnView(folder.resolve(OWN_VIEW), juliaPrefix.resolve(Installation.DEPOT));
+        }
         for (int i = 0; i < folders.size(); i++) {
             Path depot = stagedRuntime.isPresent() ? stagedRuntime.get().resolve(nameOf(i)) : folders.get(i);
             Path view = Files.createDirectories(folder.resolve(nameOf(i)));
             for (String name : SHOWN) {
                 link(view.resolve(name), depot.resolve(name));
             }
-            }
-// Julia looks for startup.jl in the first depot alone.
-if ((usesJuliasOwn || !folders.isEmpty()) && Files.isDirectory(CacheFolder.cacheIn(folder))) {
-Path first = folder.resolve(usesJuliasOwn ? OWN_VIEW : nameOf(0));
-link(CacheFolder.cacheIn(folder).resolve("config"), first.resolve("config"));
-}
-}
+        }
+        // Julia looks for startup.jl in the first depot alone.
+        if ((usesJuliasOwn || !folders.isEmpty()) && Files.isDirectory(CacheFolder.cacheIn(folder))) {
+            Path first = folder.resolve(usesJuliasOwn ? OWN_VIEW : nameOf(0));
+            link(CacheFolder.cacheIn(folder).resolve("config"), first.resolve("config"));
+        }
+    }
 
-/** Of its caches, this one shows only those of the standard library. */
-private void makeOwnView(Path view, Path depot) throws IOException {
-String compiled = "compiled/v" + julia.series();
-Files.createDirectories(view.resolve(compiled));
-for (Path entry : Tree.children(depot)) {
-if (!entry.endsWith("compiled")) { link(view.resolve(entry.getFileName()), entry); }
-}
-for (Path library : Tree.children(depot.resolve("stdlib/v" + julia.series()))) {
-String name = compiled + "/" + library.getFileName();
-link(view.resolve(name), depot.resolve(name));
-}
-}
+    /** Of its caches, this one shows only those of the standard library. */
+    private void makeOwnView(Path view, Path depot) throws IOException {
+        String compiled = "compiled/v" + julia.series();
+        Files.createDirectories(view.resolve(compiled));
+        for (Path entry : Tree.children(depot)) {
+            if (!entry.endsWith("compiled")) {
+                link(view.resolve(entry.getFileName()), entry);
+            }
+        }
+        for (Path library : Tree.children(depot.resolve("stdlib/v" + julia.series()))) {
+            String name = compiled + "/" + library.getFileName();
+            link(view.resolve(name), depot.resolve(name));
+        }
+    }
 
     private static void link(Path link, Path target) throws IOException {
         try {

@@ -28,7 +28,7 @@ record Installation(Path prefix, Path start, String version) {
 
     static final String DEPOT = "share/julia";
 
-private static final String HEADER = "include/julia/julia_version.h";
+    private static final String HEADER = "include/julia/julia_version.h";
     private static final String ANSWER = "compile-broker\t";
     private static final int IMAGE_HEAD_BYTES = 1 << 20;
 
@@ -127,11 +127,16 @@ private static final String HEADER = "include/julia/julia_version.h";
             bundle.addTree(STAGED + "/" + tree, prefix.resolve(tree), path -> true);
         }
         // Under conda this depot is also the user's, whose logs and caches go there.
-Path share = prefix.resolve(DEPOT);
-Path caches = share.resolve("compiled/v" + series());
-Path standard = share.resolve("stdlib/v" + series());
+        Path share = prefix.resolve(DEPOT);
+        Path caches = share.resolve("compiled/v" + series());
+        Path standard = share.resolve("stdlib/v" + series());
         List<Path> left = List.of(share.resolve("logs"), share.resolve("registries"), share.resolve("test"));
-        bundle.addTree(STAGED + "/share/julia", share, path -> caches.equals(path.getParent()) ? path.toString().endsWith("Ext") || Files.exists(standard.resolve(path.getFileName())) : !left.contains(path));
+        bundle.addTree(
+                STAGED + "/share/julia",
+                share,
+                path -> caches.equals(path.getParent())
+                        ? path.toString().endsWith("Ext") || Files.exists(standard.resolve(path.getFileName()))
+                        : !left.contains(path));
         bundle.addTree(STAGED + "/local/share/julia", prefix.resolve("local/share/julia"), path -> true);
         for (String lib : List.of("lib", "lib64")) {
             bundle.addTree(STAGED + "/" + lib, prefix.resolve(lib), Installation::isLibrary);

@@ -27,7 +27,10 @@ record JuliaBundles(Recipe recipe, Environment environment, JuliaSetup setup) {
     Bundle project() throws IOException {
         Path root = setup.root(recipe);
         Bundle bundle = new Bundle()
-                .addSources(Bundle.PROJECT, root, Sources.find(root, List.of(SCRIPTS, "**/{Julia,}Artifacts.toml"), this::isForeign))
+                .addSources(
+                        Bundle.PROJECT,
+                        root,
+                        Sources.find(root, List.of(SCRIPTS, "**/{Julia,}Artifacts.toml"), this::isForeign))
                 .addSources(Bundle.PROJECT, root, ListedSources.of(recipe, environment, this::isForeign));
         if (setup.project().isPresent() && !setup.isInADepot()) {
             JuliaProject project = setup.project().get();
@@ -66,8 +69,8 @@ record JuliaBundles(Recipe recipe, Environment environment, JuliaSetup setup) {
 
     Bundle runtime() throws IOException {
         // Julia touches each cache file that it loads. The header holds the build's id.
-Bundle bundle = new Bundle(path -> path.toString().endsWith(".ji") ? Bundle.Mark.HEADER : Bundle.Mark.STAT);
-Bundle.refuseTheSystems(setup.julia().prefix());
+        Bundle bundle = new Bundle(path -> path.toString().endsWith(".ji") ? Bundle.Mark.HEADER : Bundle.Mark.STAT);
+        Bundle.refuseTheSystems(setup.julia().prefix());
         setup.julia().addTo(bundle);
         List<JuliaProject> environments = new ArrayList<>(setup.loadPath().environments());
         setup.project().ifPresent(environments::add);

@@ -155,8 +155,9 @@ record JuliaCommand(
                 options.add(new Option(name, Optional.of(word.substring(i + 1))));
                 break;
             } else {
-                boolean valueFollows = at + 1 < command.size() && !command.get(at + 1).startsWith("-");
-return readValue(name, LETTERS.containsKey(letter) || valueFollows, command, at, options);
+                boolean valueFollows =
+                        at + 1 < command.size() && !command.get(at + 1).startsWith("-");
+                return readValue(name, LETTERS.containsKey(letter) || valueFollows, command, at, options);
             }
         }
         return at + 1;

@@ -1,9 +1,9 @@
 package org.compilebroker.client.runtime.julia;
 
-import java.io.InputStream;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,9 +21,9 @@ import org.compilebroker.client.runtime.julia.JuliaCommand.Option;
 /** Turns a set-up into what is started on this node: the staged Julia and project, and a system image that was built. */
 record JuliaLaunch(JuliaSetup setup, Staging staging, Environment environment) {
     private static final String IMAGE_SYMBOL = "jl_system_image_data";
-private static final int SYMBOL_TABLE_BYTES = 1 << 20;
+    private static final int SYMBOL_TABLE_BYTES = 1 << 20;
 
-Path prefix() {
+    Path prefix() {
         return staging.tree(Part.RUNTIME)
                 .map(tree -> tree.resolve(Installation.STAGED))
                 .orElse(setup.julia().prefix());
@@ -69,7 +69,7 @@ Path prefix() {
         List<String> head = new ArrayList<>(command.wrapper());
         head.add(program().toString());
         Optional<Path> image = systemImageIn(cache);
-image.ifPresent(file -> head.add("--sysimage=" + file));
+        image.ifPresent(file -> head.add("--sysimage=" + file));
         for (JuliaCommand.Spelt spelt : command.spelt()) {
             Option here = onThisNode(spelt.last());
             head.addAll(here.equals(spelt.last()) ? spelt.words() : List.of(here.word()));
@@ -107,14 +107,16 @@ image.ifPresent(file -> head.add("--sysimage=" + file));
     }
 
     /** One that a build has left at the top of the cache. */
-private static Optional<Path> systemImageIn(Path cache) throws IOException {
-for (Path file : Tree.children(cache)) {
-if (file.toString().endsWith(".so") && Files.isRegularFile(file)) {
-try (InputStream in = Files.newInputStream(file)) {
-if (new String(in.readNBytes(SYMBOL_TABLE_BYTES), ISO_8859_1).contains(IMAGE_SYMBOL)) { return Optional.of(file); }
-}
-}
-}
-return Optional.empty();
-}
+    private static Optional<Path> systemImageIn(Path cache) throws IOException {
+        for (Path file : Tree.children(cache)) {
+            if (file.toString().endsWith(".so") && Files.isRegularFile(file)) {
+                try (InputStream in = Files.newInputStream(file)) {
+                    if (new String(in.readNBytes(SYMBOL_TABLE_BYTES), ISO_8859_1).contains(IMAGE_SYMBOL)) {
+                        return Optional.of(file);
+                    }
+                }
+            }
+        }
+        return Optional.empty();
+    }
 }

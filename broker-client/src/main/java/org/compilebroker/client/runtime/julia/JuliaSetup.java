@@ -26,7 +26,8 @@ record JuliaSetup(
 
     static JuliaSetup find(Recipe recipe, List<String> words, Environment environment) throws IOException {
         Path here = environment.workingDirectory();
-        Optional<JuliaCommand> command = JuliaCommand.find(words).filter(found -> Interpreters.isStarted(found.program(), words, environment));
+        Optional<JuliaCommand> command =
+                JuliaCommand.find(words).filter(found -> Interpreters.isStarted(found.program(), words, environment));
         Optional<JuliaCommand> named =
                 Interpreters.namedBy(recipe, environment).map(interpreter -> JuliaCommand.parse(interpreter, 0));
         // The command's Julia comes first, because the depot path that it is given names its own files.

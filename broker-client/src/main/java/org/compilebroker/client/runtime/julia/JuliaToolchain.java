@@ -94,7 +94,8 @@ record JuliaToolchain(Recipe recipe, Environment environment, JuliaSetup setup, 
         }
         environment.get("JULIA_CPU_TARGET").ifPresent(target -> settings.put("JULIA_CPU_TARGET", target));
         settings.put("julia at", launch().prefix().toString());
-        settings.put("depots at", setup.depots().folders() + (setup.depots().usesJuliasOwn() ? " and Julia's own" : ""));
+        settings.put(
+                "depots at", setup.depots().folders() + (setup.depots().usesJuliasOwn() ? " and Julia's own" : ""));
         if (hasOwnBuild() || setup.project().isPresent()) {
             settings.put("project at", placeOfProject());
         }

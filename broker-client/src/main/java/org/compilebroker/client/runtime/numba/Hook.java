@@ -2,7 +2,6 @@ package org.compilebroker.client.runtime.numba;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,7 +9,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
-import org.compilebroker.client.artifact.Entry;
 import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.key.Digest;
@@ -20,6 +18,7 @@ import org.compilebroker.key.Sources;
 record Hook(Path installed) {
     static final String PROJECT_VARIABLE = "COMPILE_BROKER_HOOK_PROJECT";
 
+    private static final String PACKAGE = "compile_broker_hook";
     private static final String COPY = ".*/compile-broker-\\d+(\\.\\w+)?/[-0-9a-f]+/hook";
 
     static Path copyIn(Path folder) {
@@ -45,15 +44,19 @@ record Hook(Path installed) {
 
     /** Adds whichever files the copy lacks. */
     void copyTo(Path folder) throws IOException {
-        Path copy = Files.createDirectories(copyIn(folder));
-        for (Entry entry : Tree.scan(installed, path -> !path.endsWith("__pycache__"))) {
-            Path target = copy.resolve(entry.path());
-            if (entry instanceof Entry.Folder) {
-                Files.createDirectories(target);
-            } else if (!Files.exists(target)) {
-                Path partial = copy.resolve("partial");
-                Files.copy(installed.resolve(entry.path()), partial, REPLACE_EXISTING);
-                Files.move(partial, target, ATOMIC_MOVE);
+        copy(installed, copyIn(folder));
+    }
+
+    /** Goes by names alone, as every look at the install is a call to the shared filesystem. */
+    private static void copy(Path from, Path to) throws IOException {
+        Files.createDirectories(to);
+        for (Path source : Tree.children(from)) {
+            String name = source.getFileName().toString();
+            if (name.equals(PACKAGE)) {
+                copy(source, to.resolve(name));
+            } else if (name.endsWith(".py") && !Files.exists(to.resolve(name))) {
+                Files.move(
+                        Files.write(to.resolve("partial"), Files.readAllBytes(source)), to.resolve(name), ATOMIC_MOVE);
             }
         }
     }

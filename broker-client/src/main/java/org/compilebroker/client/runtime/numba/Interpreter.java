@@ -36,11 +36,15 @@ record Interpreter(Path program, PythonCommand command) {
     }
 
     /** The same for {@code python} and {@code python3}. Its folder stays in, as that is what makes a venv. */
-String identity() {
-try { return program.getParent() + " " + program.toRealPath(); } catch (IOException e) { return program.toString(); }
-}
+    String identity() {
+        try {
+            return program.getParent() + " " + program.toRealPath();
+        } catch (IOException e) {
+            return program.toString();
+        }
+    }
 
-/** Asks Python itself, as only it knows its search path behind a shim, a venv, {@code --user} or a .pth file. */
+    /** Asks Python itself, as only it knows its search path behind a shim, a venv, {@code --user} or a .pth file. */
     Software describe(Path describeScript, Path project, Environment environment) throws IOException {
         List<String> words = new ArrayList<>(List.of(program.toString(), "-c", Files.readString(describeScript)));
         if (!command.searchFlags().isEmpty()) {

@@ -1,7 +1,5 @@
 package org.compilebroker.client.runtime.numba;
 
-import org.compilebroker.client.runtime.Interpreters;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -17,6 +15,7 @@ import org.compilebroker.client.recipe.Setting;
 import org.compilebroker.client.runtime.Activity;
 import org.compilebroker.client.runtime.Bundle;
 import org.compilebroker.client.runtime.Finding;
+import org.compilebroker.client.runtime.Interpreters;
 import org.compilebroker.client.runtime.Launch;
 import org.compilebroker.client.runtime.ListedSources;
 import org.compilebroker.client.runtime.Staging;
@@ -38,7 +37,8 @@ record NumbaToolchain(
 
     static NumbaToolchain of(Recipe recipe, List<String> words, Environment environment, Path pythonFiles)
             throws IOException {
-        Optional<PythonCommand> command = PythonCommand.find(words).filter(found -> Interpreters.isStarted(found.program(), words, environment));
+        Optional<PythonCommand> command =
+                PythonCommand.find(words).filter(found -> Interpreters.isStarted(found.program(), words, environment));
         Path project = projectOf(recipe, command.flatMap(PythonCommand::script));
         environment.dependOn(SEARCH_VARIABLES);
         return new NumbaToolchain(
@@ -106,7 +106,8 @@ record NumbaToolchain(
         StringBuilder identity = new StringBuilder()
                 .append(List.of(
                         projectRoot,
-                        interpreter.identity(), interpreter.command().searchFlags()))
+                        interpreter.identity(),
+                        interpreter.command().searchFlags()))
                 .append(Hook.usersPythonPath(environment));
         SEARCH_VARIABLES.forEach(name -> identity.append(environment.get(name)));
         return identity.toString();

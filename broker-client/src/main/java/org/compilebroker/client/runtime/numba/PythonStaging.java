@@ -32,7 +32,8 @@ record PythonStaging(Interpreter interpreter, Environment environment) {
         Path base = Path.of(answer[3]).toRealPath();
         String python = ENV + "/bin/" + Path.of(answer[1]).getFileName();
         Bundle.refuseTheSystems(prefix);
-        Bundle bundle = new Bundle(path -> path.toString().contains("/__pycache__") ? Bundle.Mark.NONE : Bundle.Mark.STAT);
+        Bundle bundle =
+                new Bundle(path -> path.toString().contains("/__pycache__") ? Bundle.Mark.NONE : Bundle.Mark.STAT);
         addPrefix(bundle, ENV, prefix);
         if (!base.equals(prefix) && !Bundle.isTheSystems(base)) {
             addPrefix(bundle, BASE, base);

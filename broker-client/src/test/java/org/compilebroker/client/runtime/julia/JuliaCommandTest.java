@@ -24,7 +24,11 @@ class JuliaCommandTest {
     void juliasOwnWordsEndAtTheScript(String line, String shapingCode, String script) {
         JuliaCommand command = JuliaCommand.find(List.of(line.split(" "))).orElseThrow();
 
-        assertThat(String.join(" ", JuliaCommand.shapingCode(command.options()).stream().map(Option::word).toList()))
+        assertThat(String.join(
+                        " ",
+                        JuliaCommand.shapingCode(command.options()).stream()
+                                .map(Option::word)
+                                .toList()))
                 .isEqualTo(shapingCode);
         assertThat(command.script()).isEqualTo(Optional.ofNullable(script));
     }
