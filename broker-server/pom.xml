@@ -119,6 +119,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <argLine>-XX:TieredStopAtLevel=1</argLine>
           <additionalClasspathDependencies>
             <additionalClasspathDependency>
               <groupId>com.microsoft.playwright</groupId>
@@ -136,11 +137,27 @@
           </systemPropertyVariables>
         </configuration>
         <executions>
+          <!-- These hold the product to deadlines, so nothing runs beside them. -->
           <execution>
+            <id>alone</id>
+            <goals>
+              <goal>integration-test</goal>
+            </goals>
+            <configuration>
+              <groups>deadlines</groups>
+            </configuration>
+          </execution>
+          <!-- Most of the others wait for a scheduler or a timer much of their time. -->
+          <execution>
+            <id>side-by-side</id>
             <goals>
               <goal>integration-test</goal>
               <goal>verify</goal>
             </goals>
+            <configuration>
+              <excludedGroups>deadlines</excludedGroups>
+              <forkCount>3</forkCount>
+            </configuration>
           </execution>
         </executions>
       </plugin>

@@ -34,7 +34,14 @@ class GpuIT {
         Project driver = sandbox.project("driver").write("nvml.c", NVML);
         withoutGpu = sandbox.node("n1").with("LD_LIBRARY_PATH", driver.folder());
         withoutGpu
-                .runProgram(driver, Outside.program("cc").toString(), "-shared", "-fPIC", "nvml.c", "-o", "libnvidia-ml.so.1")
+                .runProgram(
+                        driver,
+                        Outside.program("cc").toString(),
+                        "-shared",
+                        "-fPIC",
+                        "nvml.c",
+                        "-o",
+                        "libnvidia-ml.so.1")
                 .succeeded();
         withGpu = withoutGpu.with("DRIVER", "580.1");
         project = sandbox.project("app");
@@ -55,7 +62,9 @@ class GpuIT {
         project.write("broker.toml", "runtime = 'julia'").write("Project.toml", "");
         assertThat(architecture(node).has("with/gpu")).isFalse();
 
-        project.write("Manifest.toml", "manifest_format = '2.0'\n[[deps.CUDA]]\nuuid = '052768ef-5323-5732-b1bb-66c8b64840ba'");
+        project.write(
+                "Manifest.toml",
+                "manifest_format = '2.0'\n[[deps.CUDA]]\nuuid = '052768ef-5323-5732-b1bb-66c8b64840ba'");
         assertThat(architecture(node).has("with/gpu")).isTrue();
 
         project.write("broker.toml", "runtime = 'julia'\ngpu = false");

@@ -62,7 +62,7 @@ class JuliaIT {
         built(node, lab, "-O3");
         built(node.with("JULIA_CPU_TARGET", "generic"), lab);
         assertThat(run(node, lab, "--threads", "2", "-q").err()).contains("local");
-built(node.withCpu("Haswell"), lab);
+        built(node.withCpu("Haswell"), lab);
     }
 
     @ParameterizedTest
@@ -96,38 +96,55 @@ built(node.withCpu("Haswell"), lab);
     }
 
     @Test
-void underCondasActivationOnlyTheProjectIsPrecompiled() throws IOException {
-JuliaLab lab = JuliaLab.create(sandbox, Outside.julia(), "conda");
-lab.project().write("main.jl", "using Developed, Printf; print(readdir.(readdir(DEPOT_PATH[1] * \"/compiled\", join = true)))");
-Path own = lab.julia().resolveSibling("../share/julia").normalize();
-Node node = lab.on(sandbox.node("conda")).with("JULIA_DEPOT_PATH", own + ":" + lab.depot().folder());
+    void underCondasActivationOnlyTheProjectIsPrecompiled() throws IOException {
+        JuliaLab lab = JuliaLab.create(sandbox, Outside.julia(), "conda");
+        lab.project()
+                .write(
+                        "main.jl",
+                        "using Developed, Printf; print(readdir.(readdir(DEPOT_PATH[1] * \"/compiled\", join = true)))");
+        Path own = lab.julia().resolveSibling("../share/julia").normalize();
+        Node node = lab.on(sandbox.node("conda"))
+                .with("JULIA_DEPOT_PATH", own + ":" + lab.depot().folder());
 
-assertThat(run(node, lab).out()).isEqualTo("[[\"Both\", \"Developed\", \"Registered\"]]");
-}
+        assertThat(run(node, lab).out()).isEqualTo("[[\"Both\", \"Developed\", \"Registered\"]]");
+    }
 
-@Test
-void neitherAnArgumentNamedPythonNorALibraryFromTheBuildMisleadsIt() throws IOException {
-String build = "echo no image >$COMPILE_BROKER_CACHE/kernels.so";
+    @Test
+    void neitherAnArgumentNamedPythonNorALibraryFromTheBuildMisleadsIt() throws IOException {
+        String build = "echo no image >$COMPILE_BROKER_CACHE/kernels.so";
 
-Finished finished = sandbox.node("odd").withOnPath(Outside.julia())
-.run(sandbox.project("odd"), "run", "--build", build, "--", "julia", "-e", "print(ARGS[1])", "out/python");
+        Finished finished = sandbox.node("odd")
+                .withOnPath(Outside.julia())
+                .run(
+                        sandbox.project("odd"),
+                        "run",
+                        "--build",
+                        build,
+                        "--",
+                        "julia",
+                        "-e",
+                        "print(ARGS[1])",
+                        "out/python");
 
-assertThat(finished.succeeded().out()).isEqualTo("out/python");
-assertThat(finished.err()).contains("built and published");
-}
+        assertThat(finished.succeeded().out()).isEqualTo("out/python");
+        assertThat(finished.err()).contains("built and published");
+    }
 
-@Test
-void aLauncherOfOtherNodesIsNotGivenThisNodesDepot() throws IOException {
-Project project = sandbox.project("launcher").writeScript("srun", "#!/bin/sh\necho \"${JULIA_DEPOT_PATH-unset}\"");
+    @Test
+    void aLauncherOfOtherNodesIsNotGivenThisNodesDepot() throws IOException {
+        Project project =
+                sandbox.project("launcher").writeScript("srun", "#!/bin/sh\necho \"${JULIA_DEPOT_PATH-unset}\"");
 
-Finished finished = sandbox.node("launcher").withOnPath(Outside.julia()).run(project, "run", "--", "./srun", "julia", "main.jl");
+        Finished finished = sandbox.node("launcher")
+                .withOnPath(Outside.julia())
+                .run(project, "run", "--", "./srun", "julia", "main.jl");
 
-assertThat(finished.succeeded().out()).isEqualTo("unset\n");
-assertThat(finished.err()).contains("./srun broker-client run --");
-}
+        assertThat(finished.succeeded().out()).isEqualTo("unset\n");
+        assertThat(finished.err()).contains("./srun broker-client run --");
+    }
 
-@Test
-void aProgramRunsAfterItsProjectHasFailedToPrecompile() throws IOException {
+    @Test
+    void aProgramRunsAfterItsProjectHasFailedToPrecompile() throws IOException {
         JuliaLab lab = JuliaLab.create(sandbox, Outside.julia(), "broken");
         lab.project()
                 .write("dev/Developed/src/Developed.jl", "module Developed\n__init__() = error(\"no display\")\nend")
@@ -197,7 +214,9 @@ void aProgramRunsAfterItsProjectHasFailedToPrecompile() throws IOException {
 
     private static List<String> listing(Project folder) throws IOException {
         try (Stream<Path> files = Files.walk(folder.folder())) {
-            return files.map(file -> file + " " + file.toFile().lastModified()).sorted().toList();
+            return files.map(file -> file + " " + file.toFile().lastModified())
+                    .sorted()
+                    .toList();
         }
     }
 }

@@ -26,7 +26,8 @@ class JuliaSlurmIT {
                     .withWorkload("julia-heat")
                     .write("job", "#!/bin/sh\nsrun broker-client run -- julia --project=. main.jl\n");
             user.run(heat, "broker-server", "start").succeeded();
-            List<String> plain = user.run(heat, JuliaLab.COMMAND).succeeded().out().lines().toList();
+            List<String> plain =
+                    user.run(heat, JuliaLab.COMMAND).succeeded().out().lines().toList();
 
             for (long builds : List.of(1L, 0L)) {
                 String job = user.submit(heat, "-N4", "--ntasks-per-node=2", "job");
@@ -35,7 +36,8 @@ class JuliaSlurmIT {
                 assertThat(output)
                         .hasSize(3 * RANKS)
                         .containsOnly("precompiled GridCore=true", "precompiled HeatApp=true", plain.get(2));
-                assertThat(Files.readAllLines(heat.path(job + ".err")).stream().filter(line -> line.contains("built and")))
+                assertThat(Files.readAllLines(heat.path(job + ".err")).stream()
+                                .filter(line -> line.contains("built and")))
                         .hasSize((int) builds);
             }
         }

@@ -8,10 +8,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A holder that dies, stalls or fails. */
+@Tag("deadlines")
 class LeasesIT {
     private static final Duration TTL = Duration.ofSeconds(3);
 

@@ -13,10 +13,12 @@ import java.util.List;
 import org.compilebroker.client.protocol.Address;
 import org.compilebroker.client.protocol.Connection;
 import org.compilebroker.key.Digest;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A broker that is killed, or absent. */
+@Tag("deadlines")
 class OutagesIT {
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();

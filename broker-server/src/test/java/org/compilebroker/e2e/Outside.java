@@ -69,12 +69,16 @@ final class Outside {
         return program(variable(MPICH) + "/bin/mpicc").getParent().getParent();
     }
 
-    static Path julia() { return program(System.getenv().getOrDefault("COMPILE_BROKER_TEST_JULIA", "julia")); }
+    static Path julia() {
+        return program(System.getenv().getOrDefault("COMPILE_BROKER_TEST_JULIA", "julia"));
+    }
 
-/** Julia 1.10, which compares mtimes and has no parallel precompilation of its own. */
-static Path oldJulia() { return program(variable("COMPILE_BROKER_TEST_OLD_JULIA")); }
+    /** Julia 1.10, which compares mtimes and has no parallel precompilation of its own. */
+    static Path oldJulia() {
+        return program(variable("COMPILE_BROKER_TEST_OLD_JULIA"));
+    }
 
-/** The prefix of an unpacked HTCondor. */
+    /** The prefix of an unpacked HTCondor. */
     static Path condor() {
         Path prefix = Path.of(variable(CONDOR));
         require(Files.isDirectory(prefix), CONDOR + " names no folder");

@@ -14,9 +14,9 @@ record PathCalls(List<String> client, List<String> program) {
     static final String STRACE = "strace -f -qq --seccomp-bpf -y -e trace=%file -o";
 
     /** Their first text is no path, or is relative to a folder that the trace does not show. */
-private static final String NO_PATH_FIRST = "\\d+ +(getcwd\\(|symlink\\(|(mkdir|chdir)\\(\"[^/]).*";
+    private static final String NO_PATH_FIRST = "\\d+ +(getcwd\\(|symlink\\(|(mkdir|chdir)\\(\"[^/]).*";
 
-private static final Pattern PATH = Pattern.compile("^\\d+ +\\w+\\((?:(?:AT_FDCWD|\\d+)<([^>]*)>, )?\"([^\"]+)\"");
+    private static final Pattern PATH = Pattern.compile("^\\d+ +\\w+\\((?:(?:AT_FDCWD|\\d+)<([^>]*)>, )?\"([^\"]+)\"");
 
     /** @param program the end of the path that it is executed by */
     static PathCalls into(List<Path> folders, Path trace, Path workingDirectory, String program) throws IOException {

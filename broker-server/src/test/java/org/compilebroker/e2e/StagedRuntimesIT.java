@@ -41,19 +41,22 @@ class StagedRuntimesIT {
         Node node = lab.on(sandbox.node("n1"));
         assertThat(node.run(project, "fetch", "--json").outcome()).isEqualTo("built");
         node.run(project, "clean").succeeded();
-// A plain run touches Julia's own caches, which must not look like a change.
-sandbox.node("login").runProgram(project, lab.julia().toString(), "-e", "using Printf").succeeded();
+        // A plain run touches Julia's own caches, which must not look like a change.
+        sandbox.node("login")
+                .runProgram(project, lab.julia().toString(), "-e", "using Printf")
+                .succeeded();
 
-Finished warm = job(node, project, JuliaLab.COMMAND);
+        Finished warm = job(node, project, JuliaLab.COMMAND);
 
         assertThat(warm.err()).contains("hit, restored", "with the project and the runtime staged");
         assertThat(warm.out()).contains("ready=true started=true hello extended", "folder=" + node.local());
         assertCalls(List.of(prefixOf(lab.julia()), lab.depot().folder(), project.folder()), project, "/bin/julia", 0);
 
-        Finished loader = node.with("LD_LIBRARY_PATH", prefixOf(lab.julia()).resolve("lib/julia")).run(project, "run", "--", "sh", "-c", "echo $LD_LIBRARY_PATH");
-assertThat(loader.succeeded().out()).startsWith(node.local().toString());
+        Finished loader = node.with("LD_LIBRARY_PATH", prefixOf(lab.julia()).resolve("lib/julia"))
+                .run(project, "run", "--", "sh", "-c", "echo $LD_LIBRARY_PATH");
+        assertThat(loader.succeeded().out()).startsWith(node.local().toString());
 
-JuliaLab moved = lab.copiedTo(sandbox.project("moved"));
+        JuliaLab moved = lab.copiedTo(sandbox.project("moved"));
         assertThat(node.run(moved.project(), "fetch", "--json").outcome()).isEqualTo("local");
         lab.setAnswer(2);
         assertThat(job(node, project, JuliaLab.COMMAND).out()).contains("ready=true", "answer=2");
@@ -73,7 +76,8 @@ JuliaLab moved = lab.copiedTo(sandbox.project("moved"));
         assertThat(node.run(lab.project(), run).succeeded().err()).contains("built and published");
         node.run(lab.project(), "clean").succeeded();
 
-        Finished moved = node.run(lab.copiedTo(sandbox.project("moved")).project(), run).succeeded();
+        Finished moved =
+                node.run(lab.copiedTo(sandbox.project("moved")).project(), run).succeeded();
 
         assertThat(moved.err()).contains("hit, restored");
         assertThat(moved.out()).contains("ready=true started=true hello extended", "folder=" + node.local());
@@ -95,14 +99,17 @@ JuliaLab moved = lab.copiedTo(sandbox.project("moved"));
         Node fresh = sandbox.node("n2").withOnPath(venv.path("bin/python"));
         Finished warm = job(fresh, project, "python", "main.py");
 
-        assertThat(warm.out().lines()).hasSize(2).allSatisfy(line -> assertThat(line).contains(cold, "misses=0"));
+        assertThat(warm.out().lines())
+                .hasSize(2)
+                .allSatisfy(line -> assertThat(line).contains(cold, "misses=0"));
         assertCalls(List.of(prefixOf(conda), venv.folder(), project.folder()), project, "/bin/python", 10);
 
         try (var versions = Files.newDirectoryStream(venv.path("lib"))) {
             Files.writeString(versions.iterator().next().resolve("site-packages/novelty.py"), "");
         }
         String[] importIt = {"run", "--build", "", "--", "python", "-c", "import novelty; print(novelty.__file__)"};
-        assertThat(fresh.run(project, importIt).succeeded().out()).startsWith(fresh.local().toString());
+        assertThat(fresh.run(project, importIt).succeeded().out())
+                .startsWith(fresh.local().toString());
     }
 
     private Finished job(Node node, Project project, String... command) throws IOException {
@@ -117,10 +124,16 @@ JuliaLab moved = lab.copiedTo(sandbox.project("moved"));
         shared.add(Sandbox.HOME);
         PathCalls leader = PathCalls.into(shared, traces.path("0"), project.folder(), program);
         PathCalls follower = PathCalls.into(shared, traces.path("1"), project.folder(), program);
-        System.out.printf("%s: %d path calls by the leading rank's client, %d by another's, %d by the program%n",
-                program, leader.client().size(), follower.client().size(), follower.program().size());
+        System.out.printf(
+                "%s: %d path calls by the leading rank's client, %d by another's, %d by the program%n",
+                program,
+                leader.client().size(),
+                follower.client().size(),
+                follower.program().size());
         // Julia asks whether a library's bare name is a folder, and the working directory here is the project.
-assertThat(follower.program()).filteredOn(call -> !call.contains(", \"libpcre2-8\", ")).hasSizeLessThanOrEqualTo(allowed);
+        assertThat(follower.program())
+                .filteredOn(call -> !call.contains(", \"libpcre2-8\", "))
+                .hasSizeLessThanOrEqualTo(allowed);
         assertThat(follower.client()).hasSizeBetween(1, CALLS_FOR_A_RANK);
         assertThat(leader.client()).hasSizeBetween(1, CALLS_FOR_A_NODE + CALLS_FOR_A_RANK);
     }

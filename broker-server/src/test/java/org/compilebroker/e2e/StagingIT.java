@@ -38,11 +38,14 @@ class StagingIT {
                 .runProgram(project, "sh", "-c", PathCalls.STRACE + " " + trace + " broker-client run -- bin/app");
 
         assertThat(fresh.succeeded().out()).isEqualTo("36\n");
-        assertThat(PathCalls.into(List.of(project.folder()), trace, project.folder(), "/bin/app").program()).isEmpty();
+        assertThat(PathCalls.into(List.of(project.folder()), trace, project.folder(), "/bin/app")
+                        .program())
+                .isEmpty();
 
         FileTime mtime = Files.getLastModifiedTime(project.path("lib/libplugin.so"));
         project.write("other", "double square(double x) { return x + x; }");
-        node.runProgram(project, "cc", "-shared", "-fPIC", "-xc", "other", "-o", "lib/libplugin.so").succeeded();
+        node.runProgram(project, "cc", "-shared", "-fPIC", "-xc", "other", "-o", "lib/libplugin.so")
+                .succeeded();
         Files.setLastModifiedTime(project.path("lib/libplugin.so"), mtime);
         assertThat(node.run(project, "run", "--", "bin/app").succeeded().out()).isEqualTo("12\n");
     }
@@ -85,7 +88,9 @@ class StagingIT {
                         """);
         Node node = sandbox.node("n1").withOnPath(Outside.python());
 
-        Path staged = Path.of(node.run(project, "run", "--stage", "project", "--", "python", "-m", "sim").succeeded().out());
+        Path staged = Path.of(node.run(project, "run", "--stage", "project", "--", "python", "-m", "sim")
+                .succeeded()
+                .out());
 
         assertThat(project.path("result")).hasContent("seven");
         assertThat(staged).startsWith(node.local());
@@ -106,7 +111,9 @@ class StagingIT {
 
         List<String> lines = finished.out().lines().toList();
         assertThat(lines.get(2)).isEqualTo(huge.path("where").toString());
-        assertThat(finished.err()).containsOnlyOnce("runs from its original place").contains("needs 20.0 MiB of space");
+        assertThat(finished.err())
+                .containsOnlyOnce("runs from its original place")
+                .contains("needs 20.0 MiB of space");
         assertThat(lines.get(3)).contains("/cache/project/");
         assertThat(lines.subList(4, lines.size())).containsExactly("new", "recent");
     }
@@ -163,6 +170,7 @@ class StagingIT {
     private Finished onARamDisk(String options, Node node, String script) throws IOException {
         Outside.requireRoot();
         String mount = "mount -t tmpfs -o " + options + " none \"$COMPILE_BROKER_LOCAL\"\n";
-        return node.runProgram(sandbox.project(""), "unshare", "--mount", "sh", "-ec", mount + script).succeeded();
+        return node.runProgram(sandbox.project(""), "unshare", "--mount", "sh", "-ec", mount + script)
+                .succeeded();
     }
 }
