@@ -170,7 +170,8 @@ def require(condition: bool, expectation: str, *runs: Cost) -> None:
 def describe_machine() -> str:
     model = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     java = subprocess.run([JAVA, "--version"], capture_output=True, text=True, check=True).stdout.split()[1]
-    packages = [f"{name} {importlib.metadata.version(name)}" for name in NEEDS.values() if is_installed(name)]
+    installed = filter(is_installed, sorted(set(NEEDS.values())))
+    packages = [f"{name} {importlib.metadata.version(name)}" for name in installed]
     return (
         f"{len(os.sched_getaffinity(0))} CPUs ({model[1] if model else platform.machine()}), "
         f"load {os.getloadavg()[0]:.1f}; Java {java}, " + ", ".join([f"Python {platform.python_version()}", *packages])

@@ -42,6 +42,7 @@ class SpaceIT {
     @Test
     void theDataFolderStaysBoundedWhileTenTimesTheLimitIsPublished() throws Exception {
         long maxBytes = 48 * MIB;
+        sandbox.broker().installation().atFullSpeed();
         sandbox.broker().start("--max-size", "48M");
         AdminApi admin = AdminApi.of(sandbox.broker());
         Future<Long> peakBytes = threads.submit(this::watchDataFolder);

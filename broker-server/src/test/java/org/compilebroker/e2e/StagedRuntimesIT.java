@@ -30,6 +30,7 @@ class StagedRuntimesIT {
     @BeforeEach
     void startBroker() throws IOException {
         Outside.program("strace");
+        sandbox.broker().installation().atFullSpeed();
         sandbox.broker().start();
         traces = sandbox.project("traces");
     }

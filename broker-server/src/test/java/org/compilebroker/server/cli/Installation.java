@@ -19,6 +19,7 @@ import org.compilebroker.server.WireClient;
 /** The built {@code broker-server}, with a home of its own. */
 public final class Installation implements AutoCloseable {
     private static final Path COMMAND = Path.of(System.getProperty("compilebroker.home"), "bin", "broker-server");
+    private static final String JVM_OPTIONS = "COMPILE_BROKER_SERVER_OPTIONS";
 
     public record Result(int status, String out, String err) {
         public JsonObject json() throws IOException {
@@ -40,6 +41,14 @@ public final class Installation implements AutoCloseable {
         connectionFile = home.resolve("connection.json");
         variables.put("HOME", home.toString());
         variables.put(Connection.VARIABLE, connectionFile.toString());
+        // A third less CPU for each of the hundred brokers that the tests start.
+        variables.put(JVM_OPTIONS, "-XX:TieredStopAtLevel=1");
+    }
+
+    /** For a test that moves many megabytes, which needs the optimising compiler's SHA and AES. */
+    public Installation atFullSpeed() {
+        variables.remove(JVM_OPTIONS);
+        return this;
     }
 
     public Path dataFolder() {
