@@ -17,10 +17,11 @@ def describe(dask_worker: Worker) -> str:
 
 
 scheduler_options = {"host": socket.gethostname(), "dashboard": False}
+# The defaults are for a node on which the client's Java cannot start, and the job runs without it.
 worker_options = {
-    "nthreads": int(os.environ["COMPILE_BROKER_THREADS"]),
-    "memory_limit": int(os.environ["COMPILE_BROKER_MEMORY_BYTES"]),
-    "local_directory": f"{os.environ['COMPILE_BROKER_LOCAL']}/dask-{os.environ['SLURM_JOB_ID']}",
+    "nthreads": int(os.environ.get("COMPILE_BROKER_THREADS", "1")),
+    "memory_limit": int(os.environ.get("COMPILE_BROKER_MEMORY_BYTES", "0")),
+    "local_directory": f"{os.environ.get('COMPILE_BROKER_LOCAL', '/tmp')}/dask-{os.environ['SLURM_JOB_ID']}",
 }
 
 with (

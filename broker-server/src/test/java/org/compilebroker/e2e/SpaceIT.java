@@ -138,6 +138,17 @@ class SpaceIT {
     }
 
     @Test
+    void theBrokersOwnRecordCountsWhenAJobIsToldWhetherItFits() throws IOException {
+        sandbox.broker().start("--quota", "1K");
+
+        Finished job =
+                new GatedBuild(sandbox, "echo small >code").open().fetchOn("n1").finish();
+
+        assertThat(job.outcome()).isEqualTo("fallback");
+        assertThat(job.err()).contains("warning", "quota");
+    }
+
+    @Test
     void aJobOverItsQuotaWarnsAndRunsAndEvictsNothing() throws IOException {
         sandbox.broker().start("--quota", "2M");
         GatedBuild compressible = new GatedBuild(sandbox, "head -c 5000000 /dev/zero >code").open();

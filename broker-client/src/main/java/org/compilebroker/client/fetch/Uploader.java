@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.LongFunction;
 import org.compilebroker.client.artifact.Entry;
 import org.compilebroker.client.artifact.Manifest;
 import org.compilebroker.client.artifact.Packer;
@@ -15,7 +16,9 @@ import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.node.Log;
 import org.compilebroker.client.protocol.ArtifactRef;
 import org.compilebroker.client.protocol.Commit;
+import org.compilebroker.client.protocol.Problem;
 import org.compilebroker.client.protocol.Provenance;
+import org.compilebroker.client.remote.BrokerException;
 import org.compilebroker.client.remote.HeldLease;
 import org.compilebroker.client.remote.RemoteBroker;
 import org.compilebroker.key.Digest;
@@ -23,6 +26,8 @@ import org.compilebroker.key.KeyParts;
 
 /** Sends a tree to the broker under a subject's key: as its first generation, or to be united with a later one. */
 record Uploader(RemoteBroker broker, Subject subject, Log log) {
+    private static final long RECORD_BYTES = 1024;
+
     List<Entry> scan(Path tree) throws IOException {
         return Tree.scan(tree, subject::isPublishable);
     }
@@ -30,7 +35,8 @@ record Uploader(RemoteBroker broker, Subject subject, Log log) {
     /** Empty if the lease has passed to another. */
     Optional<ArtifactRef> commit(HeldLease lease, KeyParts parts, Path tree, List<Entry> entries, Duration buildTime)
             throws IOException {
-        Digest manifest = upload(tree, entries);
+        long recordBytes = RECORD_BYTES + Commit.partsToJson(parts.sections()).toBytes().length;
+        Digest manifest = upload(tree, entries, recordBytes);
         Provenance provenance = new Provenance(
                 subject.name(),
                 subject.kind(),
@@ -38,7 +44,17 @@ record Uploader(RemoteBroker broker, Subject subject, Log log) {
                 broker.claimant().host(),
                 buildTime);
         boolean mergeable = subject.grows();
-        return lease.commit(token -> new Commit(token, manifest, mergeable, provenance, parts.sections()));
+        LongFunction<Commit> commit = token -> new Commit(token, manifest, mergeable, provenance, parts.sections());
+        try {
+            return lease.commit(commit);
+        } catch (BrokerException e) {
+            if (!e.is(Problem.Code.MISSING_CHUNKS)) {
+                throw e;
+            }
+            // A full broker drops uploads that are older than their lease, as they are once it has been claimed again.
+            upload(tree, entries, recordBytes);
+            return lease.commit(commit);
+        }
     }
 
     /** Sends the files that {@code artifact} lacks, and returns how many there were. */
@@ -52,7 +68,7 @@ record Uploader(RemoteBroker broker, Subject subject, Log log) {
                 file -> (!paths.contains(tree.relativize(file).toString()) || Files.isDirectory(file))
                         && subject.isPublishable(file));
         int files = Manifest.filesOf(added).size();
-        if (files > 0 && !broker.extend(subject.key(), upload(tree, added)).extensible()) {
+        if (files > 0 && !broker.extend(subject.key(), upload(tree, added, 0)).extensible()) {
             log.say(subject.key().abbreviated() + " has reached its cap, so nothing more is added to it.\n"
                     + "Some function is probably compiled anew in every run. To start again: broker-client remove "
                     + subject.key().abbreviated());
@@ -60,13 +76,15 @@ record Uploader(RemoteBroker broker, Subject subject, Log log) {
         return files;
     }
 
-    private Digest upload(Path tree, List<Entry> entries) throws IOException {
+    /** @param recordBytes what the broker will charge for beside the chunks */
+    private Digest upload(Path tree, List<Entry> entries, long recordBytes) throws IOException {
         long contentBytes =
                 Manifest.filesOf(entries).stream().mapToLong(Entry.File::size).sum();
-        broker.checkRoom(contentBytes, () -> {
+        // Only where even a generous guess does not fit is the tree compressed to find out.
+        broker.checkRoom(recordBytes + contentBytes + contentBytes / 100 + RECORD_BYTES * (entries.size() + 1), () -> {
             LongAdder storedBytes = new LongAdder();
             Packer.pack(tree, entries, chunk -> storedBytes.add(chunk.stored().length));
-            return storedBytes.sum();
+            return recordBytes + storedBytes.sum();
         });
         Meter meter = new Meter(log, "uploading");
         return Packer.pack(tree, entries, chunk -> {

@@ -18,7 +18,7 @@ import org.compilebroker.client.scheduler.JobState.Phase;
 import org.compilebroker.client.scheduler.NodeType;
 import org.compilebroker.client.scheduler.Queue;
 
-/** The jobs that are in the queue. Until it is closed, they are cancelled if this process is interrupted. */
+/** The jobs that are in the queue. Unless they are left, they are cancelled when this is closed or interrupted. */
 final class Jobs implements AutoCloseable {
     private static final Duration QUICKEST_POLL = Duration.ofMillis(500);
     private static final Duration SLOWEST_POLL = Duration.ofSeconds(15);
@@ -138,9 +138,15 @@ final class Jobs implements AutoCloseable {
         }
     }
 
+    /** Lets the jobs outlive this process. */
+    synchronized void leave() {
+        live.clear();
+    }
+
     @Override
     public void close() {
         stopIfInterrupted();
+        cancel(ids());
         Runtime.getRuntime().removeShutdownHook(onInterrupt);
     }
 }

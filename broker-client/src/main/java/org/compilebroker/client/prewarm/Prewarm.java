@@ -101,6 +101,7 @@ public final class Prewarm {
             for (Submitted job : submit(jobs)) {
                 results.put(job.type(), new Result(job.type(), Outcome.SUBMITTED, job.id(), "", Optional.empty(), ""));
             }
+            jobs.leave();
         }
         return results();
     }

@@ -94,8 +94,11 @@ public final class Space {
     /** The most that the namespace could store, if everything that is not pinned were evicted. */
     public CompletableFuture<Long> roomBytes(Namespace namespace) {
         return Workers.run(broker.workers().transfers(), () -> {
-            long own = quotas.of(namespace) - pinnedBytes(namespace::equals);
-            return Math.max(0, Math.min(own, quotas.maxBytes() - pinnedBytes(any -> true)));
+            // Coarse, so that it does not give away the size of another namespace's artifact.
+            long step = Math.max(1, quotas.maxBytes() / 16);
+            long others = pinnedBytes(other -> !other.equals(namespace)) / step * step;
+            return Math.max(
+                    0, Math.min(quotas.of(namespace), quotas.maxBytes() - others) - pinnedBytes(namespace::equals));
         });
     }
 
@@ -164,7 +167,8 @@ public final class Space {
             Map<Namespace, Instant> leased = oldestLeases(now);
             for (Namespace namespace : store.lastUploads().keySet()) {
                 if (within.test(namespace)) {
-                    store.dropUploads(namespace, leased.getOrDefault(namespace, now.minus(UNLEASED_UPLOAD)));
+                    store.dropUploads(
+                            namespace, earlier(leased.getOrDefault(namespace, now), now.minus(UNLEASED_UPLOAD)));
                 }
             }
         }

@@ -93,6 +93,13 @@ public final class ClientRoutes implements Router {
         return caller.access().readOnly() ? new Route.Refused(READ_ONLY) : route;
     }
 
+    /** A body may come long after its head, and the token may be revoked by then. */
+    private Route.Handler whileValid(Caller caller, Route.Handler handler) {
+        return (body, exchange) -> authenticator.accessOf(caller.token()).isPresent()
+                ? handler.handle(body, exchange)
+                : completedFuture(Reply.of(Caller.UNKNOWN));
+    }
+
     private Route chunkRoute(Caller caller, String method, Digest id) {
         Namespace namespace = caller.access().namespace();
         return switch (method) {
@@ -104,7 +111,7 @@ public final class ClientRoutes implements Router {
                         new Route.Accepted(
                                 Route.Traffic.CHUNKS,
                                 Chunk.MAX_STORED_BYTES,
-                                (body, exchange) -> upload(namespace, id, body)));
+                                whileValid(caller, (body, exchange) -> upload(namespace, id, body))));
             default -> Route.unknown();
         };
     }
@@ -114,7 +121,9 @@ public final class ClientRoutes implements Router {
             return forWriters(
                     caller,
                     new Route.Accepted(
-                            Route.Traffic.MESSAGES, MAX_SMALL_MESSAGE_BYTES, (body, exchange) -> remove(id)));
+                            Route.Traffic.MESSAGES,
+                            MAX_SMALL_MESSAGE_BYTES,
+                            whileValid(caller, (body, exchange) -> remove(id))));
         }
         if (method.equals("GET") && Routes.PARTS.equals(segment)) {
             return new Route.Accepted(Route.Traffic.MESSAGES, 0, (body, exchange) -> parts(id));
@@ -122,14 +131,11 @@ public final class ClientRoutes implements Router {
         for (Routes.Action action : Routes.Action.values()) {
             if (method.equals("POST") && action.segment().equals(segment)) {
                 int maxBytes = action == Routes.Action.COMMIT ? Routes.MAX_MESSAGE_BYTES : MAX_SMALL_MESSAGE_BYTES;
-                // A body may come long after its head, and the token may be revoked by then.
                 Route route = new Route.Accepted(
                         Route.Traffic.MESSAGES,
                         maxBytes,
-                        (body, exchange) ->
-                                authenticator.accessOf(caller.token()).isPresent()
-                                        ? act(caller, action, id, JsonObject.parse(body), exchange)
-                                        : completedFuture(Reply.of(Caller.UNKNOWN)));
+                        whileValid(
+                                caller, (body, exchange) -> act(caller, action, id, JsonObject.parse(body), exchange)));
                 boolean reads = action == Routes.Action.CLAIM || action == Routes.Action.CHECK;
                 return reads ? route : forWriters(caller, route);
             }

@@ -65,6 +65,8 @@ final class Database implements AutoCloseable {
                 .setCreateIfMissing(true)
                 .setCreateMissingColumnFamilies(true)
                 .setMaxTotalWalSize(32 * MIB)
+                // It grows with every compaction, by default to a gigabyte.
+                .setMaxManifestFileSize(2 * MIB)
                 .setMaxBackgroundJobs(2)
                 .setMaxFileOpeningThreads(1)
                 .setMaxOpenFiles(256)

@@ -3,6 +3,7 @@ package org.compilebroker.server.store;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -26,6 +27,7 @@ import org.compilebroker.client.protocol.MalformedMessageException;
 import org.compilebroker.key.Digest;
 import org.compilebroker.key.Section;
 import org.rocksdb.RocksDBException;
+import org.rocksdb.Status;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -147,9 +149,19 @@ public final class RocksStore implements Store, AutoCloseable {
         try {
             return database.get(table, Table.row(namespace, chunk));
         } catch (RocksDBException e) {
+            // A full descriptor table or a hiccup of NFS passes, and must not get a sound artifact dropped.
+            if (!isDamage(e)) {
+                throw new UncheckedIOException(new StoreException("a chunk cannot be read now: " + e.getMessage(), e));
+            }
             LOG.warn("Chunk {}/{} is unreadable: {}", namespace, chunk.abbreviated(), e.getMessage());
             return Optional.empty();
         }
+    }
+
+    private static boolean isDamage(RocksDBException e) {
+        return e.getStatus() == null
+                || e.getStatus().getCode() != Status.Code.IOError
+                || String.valueOf(e.getMessage()).matches("(?s).*(No such file|Input/output error).*");
     }
 
     @Override

@@ -112,7 +112,11 @@ record PbsNodes(List<PbsNode> all) {
                 == group.size();
         boolean isNamed = chosen.isTorque() && (!labelsSuffice || wishes.contains(chosen.name()));
         List<String> chunk = new ArrayList<>(List.of(isNamed ? chosen.name() : "1"));
+        List<String> jobWide = wishes.stream()
+                .filter(wish -> chosen.isTorque() && wish.matches(PbsRequest.OF_A_CHUNK))
+                .toList();
         List<String> terms = new ArrayList<>(wishes);
+        terms.removeAll(jobWide);
         terms.add(chosen.isTorque() ? "ppn=1" : "ncpus=1");
         if (labelsSuffice) {
             terms.addAll(labels);
@@ -124,7 +128,9 @@ record PbsNodes(List<PbsNode> all) {
                 chunk.add(term);
             }
         }
-        return (chosen.isTorque() ? "nodes=" : "select=") + String.join(":", chunk);
+        List<String> resources = new ArrayList<>(jobWide);
+        resources.add(0, (chosen.isTorque() ? "nodes=" : "select=") + String.join(":", chunk));
+        return String.join(",", resources);
     }
 
     private static String resourceOf(String term) {

@@ -11,6 +11,9 @@ import java.util.stream.Stream;
  * @param wishes what the user's first chunk asks of a node
  */
 record PbsRequest(List<String> passedOn, List<String> wishes, Optional<String> queue) {
+    /** PBS Pro refuses these beside a {@code select}, and Torque inside its {@code nodes}. */
+    static final String OF_A_CHUNK = "(mem|ncpus|ngpus|ompthreads)=.*";
+
     static PbsRequest parse(List<String> arguments) {
         List<String> passedOn = new ArrayList<>();
         List<String> wishes = new ArrayList<>();
@@ -30,6 +33,8 @@ record PbsRequest(List<String> passedOn, List<String> wishes, Optional<String> q
             for (String resource : value.split(",(?=\\w+=)", -1)) {
                 if (resource.matches("(select|nodes)=.*")) {
                     wishes.addAll(wishesIn(resource));
+                } else if (resource.matches(OF_A_CHUNK)) {
+                    wishes.add(resource);
                 } else {
                     passedOn.addAll(List.of("-l", resource));
                 }

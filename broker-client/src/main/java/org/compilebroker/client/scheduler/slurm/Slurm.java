@@ -56,6 +56,11 @@ public final class Slurm implements Submitter {
         Set<String> allocated =
                 Set.copyOf(HostList.expand(environment.get("SLURM_JOB_NODELIST").orElse("")));
         String partition = environment.get("SLURM_JOB_PARTITION").orElse("");
+        if (!partition.isEmpty()
+                && !request.partitions().isEmpty()
+                && !request.partitions().contains(partition)) {
+            return queue(order);
+        }
         return new Steps(
                 order,
                 () -> new SlurmNodes(Sinfo.parse(order.outputOf(Sinfo.COMMAND)), request)

@@ -16,11 +16,15 @@ import org.compilebroker.client.scheduler.Queue;
 record SlurmQueue(Order order, SlurmRequest request) implements Queue {
     /** The reasons for pending that waiting does not cure. */
     private static final String HOPELESS = "Partition(Down|Inactive|TimeLimit|NodeLimit|Config)|BadConstraints"
-            + "|Invalid(Account|QOS)|(Account|QOS)NotAllowed|DependencyNeverSatisfied|\\w+PerJob(Limit)?|(QOS|Assoc)Min\\w+"
+            + "|InvalidQOS|(Account|QOS)NotAllowed|DependencyNeverSatisfied|\\w+PerJob(Limit)?|(QOS|Assoc)Min\\w+"
             + "|launch failed requeued held";
 
     @Override
     public List<NodeType> nodeTypes() throws IOException {
+        if (request.namesAnotherCluster()) {
+            throw new IOException("with --clusters, sinfo, squeue and scancel would ask another cluster than sbatch.\n"
+                    + "Set SLURM_CLUSTERS instead, which they all read.");
+        }
         SlurmNodes nodes = new SlurmNodes(Sinfo.parse(order.outputOf(Sinfo.COMMAND)), request);
         String leftOut = nodes.partitionsLeftOut();
         if (!leftOut.isEmpty()) {

@@ -71,6 +71,10 @@ final class SlurmRequest {
         return passedOn;
     }
 
+    boolean namesAnotherCluster() {
+        return take(new ArrayList<>(passedOn), "-M", "--cluster", "--clusters").isPresent();
+    }
+
     /** Empty for the default one. */
     List<String> partitions() {
         return partitions;

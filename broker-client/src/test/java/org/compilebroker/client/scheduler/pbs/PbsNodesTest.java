@@ -61,6 +61,13 @@ class PbsNodesTest {
     }
 
     @Test
+    void aResourceOnItsOwnGoesWhereEachPbsTakesIt() {
+        assertThat(selections(PRO, "workq", "-l", "ngpus=1,mem=2gb"))
+                .containsExactly("select=1:ngpus=1:mem=2gb:ncpus=1:model=sky");
+        assertThat(selections(TORQUE, "", "-lmem=2gb")).contains("nodes=1:ppn=1:gen1,mem=2gb");
+    }
+
+    @Test
     void aQueueWithNodesOfItsOwnUsesNoOthers() {
         assertThat(selections(PRO, "vip")).containsExactly("select=1:ncpus=1:model=rom");
     }
