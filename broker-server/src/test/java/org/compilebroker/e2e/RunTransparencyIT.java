@@ -45,7 +45,7 @@ class RunTransparencyIT {
             cat /proc/self/status | grep -E '^Sig(Ign|Blk)'
             read -r _ _ _ _ group _ </proc/$$/stat
             echo "in the caller's process group: $((group == CALLER))"
-            env | grep -v -E '^(CALLER|SHLVL|COMPILE_BROKER_[A-Z_]*|PYTHONPATH|NUMBA_CACHE_DIR)=' | sort
+            env | grep -v -E '^(CALLER|SHLVL|COMPILE_BROKER_[A-Z_]*|PYTHONPATH|NUMBA_CACHE_DIR|[A-Z]*_NUM_THREADS)=' | sort
             echo 'to stderr' >&2
             exit 37
             """;
