@@ -167,8 +167,7 @@ public final class Space {
             Map<Namespace, Instant> leased = oldestLeases(now);
             for (Namespace namespace : store.lastUploads().keySet()) {
                 if (within.test(namespace)) {
-                    store.dropUploads(
-                            namespace, earlier(leased.getOrDefault(namespace, now), now.minus(UNLEASED_UPLOAD)));
+                    store.dropUploads(namespace, leased.getOrDefault(namespace, now.minus(UNLEASED_UPLOAD)));
                 }
             }
         }
