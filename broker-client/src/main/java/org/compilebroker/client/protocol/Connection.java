@@ -2,6 +2,7 @@ package org.compilebroker.client.protocol;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.compilebroker.key.Digest;
 
 /**
@@ -10,13 +11,28 @@ import org.compilebroker.key.Digest;
  * @param otherHosts more names or IP addresses of the same listener, for nodes that cannot reach {@code address}
  * @param fingerprint the SHA-256 of the broker's certificate in DER
  * @param token empty in a site's file, whose users log in with MUNGE
+ * @param chunkProxy a site's caching HTTP proxy, which people add by hand
  */
-public record Connection(Address address, List<String> otherHosts, Digest fingerprint, String token) {
+public record Connection(
+        Address address, List<String> otherHosts, Digest fingerprint, String token, Optional<Address> chunkProxy) {
     public static final String VARIABLE = "COMPILE_BROKER_CONNECTION";
     public static final Path SITE_FILE = Path.of("/etc/compile-broker/connection.json");
 
     public Connection {
         otherHosts = List.copyOf(otherHosts);
+    }
+
+    public Connection(Address address, List<String> otherHosts, Digest fingerprint, String token) {
+        this(address, otherHosts, fingerprint, token, Optional.empty());
+    }
+
+    /**
+     * Reads {@code http://HOST:PORT} or {@code HOST:PORT}. Blank text names no proxy.
+     *
+     * @throws IllegalArgumentException with a message that does not quote {@code text}, which may hold a password
+     */
+    public static Optional<Address> parseProxy(String text) {
+        return text.isBlank() ? Optional.empty() : Optional.of(Address.parseUrl("http", text));
     }
 
     public static Path defaultFile(Path home) {
@@ -30,14 +46,27 @@ public record Connection(Address address, List<String> otherHosts, Digest finger
                 throw new MalformedMessageException("\"token\" has a character that no token has");
             }
         }
+        return new Connection(
+                addressIn(json),
+                json.has("otherHosts") ? json.list("otherHosts", String.class) : List.of(),
+                json.digest("fingerprint"),
+                token,
+                proxyIn(json));
+    }
+
+    private static Address addressIn(JsonObject json) throws MalformedMessageException {
         try {
-            return new Connection(
-                    Address.parse(json.text("address").strip()),
-                    json.has("otherHosts") ? json.list("otherHosts", String.class) : List.of(),
-                    json.digest("fingerprint"),
-                    token);
+            return Address.parseUrl("https", json.text("address"));
         } catch (IllegalArgumentException e) {
-            throw new MalformedMessageException("\"address\": " + e.getMessage());
+            throw new MalformedMessageException("\"address\" " + e.getMessage());
+        }
+    }
+
+    private static Optional<Address> proxyIn(JsonObject json) throws MalformedMessageException {
+        try {
+            return parseProxy(json.has("chunkProxy") ? json.text("chunkProxy") : "");
+        } catch (IllegalArgumentException e) {
+            throw new MalformedMessageException("\"chunkProxy\" " + e.getMessage());
         }
     }
 
@@ -46,11 +75,18 @@ public record Connection(Address address, List<String> otherHosts, Digest finger
                 .put("address", address.toString())
                 .put("otherHosts", otherHosts)
                 .put("fingerprint", fingerprint.toString());
+        if (chunkProxy.isPresent()) {
+            json.put("chunkProxy", "http://" + chunkProxy.get());
+        }
         return token.isEmpty() ? json : json.put("token", token);
     }
 
     public Connection withoutToken() {
-        return new Connection(address, otherHosts, fingerprint, "");
+        return new Connection(address, otherHosts, fingerprint, "", chunkProxy);
+    }
+
+    public Connection withChunkProxy(Optional<Address> proxy) {
+        return new Connection(address, otherHosts, fingerprint, token, proxy);
     }
 
     /** Leaves the token out, so that it cannot reach a log. */

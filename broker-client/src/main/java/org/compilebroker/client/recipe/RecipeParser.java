@@ -35,8 +35,14 @@ public final class RecipeParser {
     }
 
     public static Recipe parse(Path file) throws IOException {
-        Map<Setting, List<String>> values = new RecipeParser(file, read(file)).settings();
-        return new Recipe(Objects.requireNonNull(file.getParent()).toRealPath(), Optional.of(file), values);
+        RecipeParser parser = new RecipeParser(file, read(file));
+        Map<Setting, List<String>> values = parser.settings();
+        Map<Setting, Integer> lines = new EnumMap<>(Setting.class);
+        for (Setting setting : values.keySet()) {
+            Matcher line = parser.linesThatSet(setting.key());
+            lines.put(setting, line.find() ? parser.numberOf(line) : 1);
+        }
+        return new Recipe(Objects.requireNonNull(file.getParent()).toRealPath(), Optional.of(file), values, lines);
     }
 
     private static String read(Path file) throws IOException {
@@ -143,6 +149,10 @@ public final class RecipeParser {
     }
 
     private String placeOf(Matcher line) {
-        return file + ":" + text.substring(0, line.end()).lines().count();
+        return file + ":" + numberOf(line);
+    }
+
+    private int numberOf(Matcher line) {
+        return (int) text.substring(0, line.end()).lines().count();
     }
 }

@@ -26,15 +26,15 @@ public final class RecipeWriter {
                         .append(value == null ? "\n# " : "\n")
                         .append(setting.key())
                         .append(" = ")
-                        .append(value == null ? example : tomlOf(setting.kind(), value))
+                        .append(value == null ? example : tomlOf(setting, value))
                         .append('\n');
             }
         }
         return toml.toString();
     }
 
-    private static String tomlOf(Setting.Kind kind, List<String> value) {
-        return switch (kind) {
+    private static String tomlOf(Setting setting, List<String> value) {
+        return switch (setting == Setting.RUNTIME && value.size() == 1 ? Setting.Kind.TEXT : setting.kind()) {
             case SWITCH -> value.get(0);
             case TEXT -> quote(value.get(0));
             case LIST -> value.stream().map(RecipeWriter::quote).collect(joining(", ", "[", "]"));

@@ -2,7 +2,7 @@ package org.compilebroker.client.recipe;
 
 /** Every setting of a recipe, with the flag that overrides it. */
 public enum Setting {
-    RUNTIME("runtime", "--runtime", Kind.TEXT, "NAME", "What compiles: numba, julia or custom."),
+    RUNTIME("runtime", "--runtime", Kind.LIST, "NAME", "What compiles: numba, julia or custom. Repeatable."),
     SOURCES("sources", "--source", Kind.LIST, "PATTERN", "A file, folder or glob of sources. Repeatable."),
     BUILD("build", "--build", Kind.TEXT, "COMMAND", "Fills $COMPILE_BROKER_CACHE; run by sh in the recipe's folder."),
     INTERPRETER("interpreter", "--interpreter", Kind.TEXT, "COMMAND", "The interpreter, with its flags."),
@@ -58,5 +58,14 @@ public enum Setting {
 
     public String description() {
         return description;
+    }
+
+    /** Whether its values are single words, so that a comma or a space can only separate two. */
+    boolean takesWords() {
+        return this == ENV || ignoresCase();
+    }
+
+    boolean ignoresCase() {
+        return this == RUNTIME || this == STAGE;
     }
 }

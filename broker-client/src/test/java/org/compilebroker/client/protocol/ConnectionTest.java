@@ -9,6 +9,7 @@ import org.compilebroker.key.Digest;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ConnectionTest {
     private static final String TOKEN = "secret0token";
@@ -47,6 +48,24 @@ class ConnectionTest {
                 .hasMessageContaining(complaint)
                 .hasMessageNotContaining(TOKEN)
                 .hasNoCause();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"squid:3128", "squid:3128/", "http://squid:3128", " HTTP://squid:3128/ "})
+    void aChunkProxyIsReadWithOrWithoutItsSchemeAndIsWrittenAgain(String spelling) throws MalformedMessageException {
+        Connection read = read(CONNECTION.toJson().put("chunkProxy", spelling).toString());
+
+        assertThat(read.chunkProxy()).contains(new Address("squid", 3128));
+        assertThat(read(read.withoutToken().toJson().toString()).chunkProxy()).isEqualTo(read.chunkProxy());
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"squid", "http://", "https://squid:3128", "squid:3128/a", "http://me:hush@squid:3128"})
+    void whatIsNoChunkProxyIsRefusedWithoutBeingShown(String spelling) {
+        assertThatThrownBy(() ->
+                        read(CONNECTION.toJson().put("chunkProxy", spelling).toString()))
+                .hasMessageContainingAll("\"chunkProxy\"", "http://HOST:PORT")
+                .hasMessageNotContaining("hush");
     }
 
     @Test

@@ -111,6 +111,21 @@ class RecipeParserTest {
         assertThat(recipe.text(Setting.RUNTIME)).contains("numba");
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"['julia', 'numba']", "['Julia', 'NUMBA', 'julia']", "'Julia, Numba'", "' julia numba '"})
+    void runtimesAreNamedInAnyCaseAsAListOrAText(String value) throws IOException {
+        assertThat(parse("runtime = " + value).runtimes()).containsExactly("julia", "numba");
+    }
+
+    @Test
+    void aSettingKnowsTheLineOrTheFlagThatGaveIt() throws IOException {
+        Recipe recipe = parse(RECIPE).with(Map.of(Setting.RUNTIME, List.of("Julia,numba", "custom")));
+
+        assertThat(recipe.runtimes()).containsExactly("julia", "numba", "custom");
+        assertThat(recipe.origin(Setting.RUNTIME)).isEqualTo("--runtime");
+        assertThat(recipe.origin(Setting.ENV)).isEqualTo(file() + ":8");
+    }
+
     private Path file() {
         return folder.resolve(RecipeFinder.FILE_NAME);
     }
