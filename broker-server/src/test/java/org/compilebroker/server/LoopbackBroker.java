@@ -15,17 +15,21 @@ import java.util.concurrent.Executors;
 import org.compilebroker.client.artifact.Chunk;
 import org.compilebroker.client.protocol.Address;
 import org.compilebroker.client.protocol.Connection;
+import org.compilebroker.client.protocol.PlainChunks;
 import org.compilebroker.server.admin.AdminRoutes;
 import org.compilebroker.server.admin.Subsystems;
 import org.compilebroker.server.auth.Access;
 import org.compilebroker.server.auth.Authenticator;
+import org.compilebroker.server.auth.ChunkPrefixes;
 import org.compilebroker.server.auth.Identity;
 import org.compilebroker.server.auth.Token;
 import org.compilebroker.server.broker.Broker;
 import org.compilebroker.server.broker.Quotas;
 import org.compilebroker.server.broker.Workers;
 import org.compilebroker.server.http.ClientRoutes;
+import org.compilebroker.server.http.Downloads;
 import org.compilebroker.server.http.Listeners;
+import org.compilebroker.server.http.PlainRoutes;
 import org.compilebroker.server.http.Router;
 import org.compilebroker.server.lease.LeaseTerms;
 import org.compilebroker.server.store.Namespace;
@@ -37,6 +41,7 @@ public final class LoopbackBroker implements AutoCloseable {
     public static final Quotas.Defaults NO_LIMITS = new Quotas.Defaults(Quotas.UNLIMITED, Quotas.UNLIMITED);
 
     private static final Identity IDENTITY = Identity.generate();
+    private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
     public final MovedClock clock = new MovedClock();
     public final RocksStore store;
@@ -50,6 +55,8 @@ public final class LoopbackBroker implements AutoCloseable {
     private final List<WireClient> clients = new CopyOnWriteArrayList<>();
     private final Listeners listeners;
     private final int port;
+    private final Router plainRoutes;
+    private volatile Optional<Integer> plainPort = Optional.empty();
     private Token guest;
 
     /** It has room in memory for one chunk at a time. */
@@ -68,11 +75,29 @@ public final class LoopbackBroker implements AutoCloseable {
         adminRoutes = new AdminRoutes(all, IDENTITY.adminToken(), adminPool);
         listeners = new Listeners(IDENTITY, new Listeners.Limits(Chunk.TARGET_BYTES, Chunk.TARGET_BYTES, silence), 1);
         Authenticator tokens = new Authenticator(IDENTITY.ownerToken(), all.tokens(), Optional.empty());
-        port = listen(new ClientRoutes(broker, all.space(), tokens));
+        Downloads downloads = new Downloads(broker);
+        ChunkPrefixes prefixes = new ChunkPrefixes(IDENTITY, all.tokens());
+        plainRoutes = new PlainRoutes(downloads, prefixes);
+        port = listen(new ClientRoutes(
+                broker,
+                all.space(),
+                downloads,
+                tokens,
+                namespace -> plainPort.map(at -> new PlainChunks(Optional.empty(), at, prefixes.of(namespace)))));
+    }
+
+    /** Opens the plain listener, which hits name from then on. */
+    public WireClient plain() throws IOException {
+        if (plainPort.isEmpty()) {
+            plainPort = Optional.of(listeners.listen(ANY_PORT, false, plainRoutes));
+        }
+        WireClient client = WireClient.plain(plainPort.get());
+        clients.add(client);
+        return client;
     }
 
     private int listen(Router router) throws IOException {
-        return listeners.listen(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), true, router);
+        return listeners.listen(ANY_PORT, true, router);
     }
 
     public WireClient owner() throws IOException {

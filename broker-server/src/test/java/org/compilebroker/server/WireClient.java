@@ -7,9 +7,13 @@ import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import javax.net.ssl.SSLSocket;
 import org.compilebroker.client.artifact.Chunk;
@@ -34,7 +38,7 @@ import org.compilebroker.server.auth.PinnedCertificate;
 public final class WireClient implements AutoCloseable {
     private static final int TIMEOUT_MILLIS = 60_000;
 
-    public record Response(int status, byte[] body) {
+    public record Response(int status, Map<String, String> headers, byte[] body) {
         public JsonObject json() throws IOException {
             return JsonObject.parse(body);
         }
@@ -53,19 +57,35 @@ public final class WireClient implements AutoCloseable {
         }
     }
 
-    private final SSLSocket socket;
+    private final Socket socket;
     private final InputStream in;
     private final String token;
 
     public WireClient(Connection connection) throws IOException {
-        token = connection.token();
-        socket = (SSLSocket) PinnedCertificate.sockets(connection.fingerprint())
+        this(encrypted(connection), connection.token());
+    }
+
+    public WireClient(Socket socket, String token) throws IOException {
+        this.socket = socket;
+        this.token = token;
+        socket.setSoTimeout(TIMEOUT_MILLIS);
+        socket.setTcpNoDelay(true);
+        in = new BufferedInputStream(socket.getInputStream());
+    }
+
+    private static Socket encrypted(Connection connection) throws IOException {
+        SSLSocket socket = (SSLSocket) PinnedCertificate.sockets(connection.fingerprint())
                 .createSocket(connection.address().host(), connection.address().port());
         socket.setEnabledCipherSuites(new String[] {"TLS_AES_128_GCM_SHA256"});
         socket.setSoTimeout(TIMEOUT_MILLIS);
         socket.setTcpNoDelay(true);
         socket.startHandshake();
-        in = new BufferedInputStream(socket.getInputStream());
+        return socket;
+    }
+
+    /** One to a listener on loopback that speaks no TLS. */
+    public static WireClient plain(int port) throws IOException {
+        return new WireClient(new Socket(InetAddress.getLoopbackAddress(), port), "");
     }
 
     public static ClaimRequest request(String node, Duration patience) {
@@ -92,13 +112,13 @@ public final class WireClient implements AutoCloseable {
 
     public Response receive() throws IOException {
         int status = Integer.parseInt(readLine().split(" ")[1]);
-        int length = 0;
+        Map<String, String> headers = new HashMap<>();
         for (String line = readLine(); !line.isEmpty(); line = readLine()) {
-            if (line.toLowerCase(Locale.ROOT).startsWith("content-length:")) {
-                length = Integer.parseInt(line.split(":")[1].strip());
-            }
+            String[] header = line.split(":", 2);
+            headers.put(header[0].toLowerCase(Locale.ROOT), header[1].strip());
         }
-        return new Response(status, in.readNBytes(length));
+        return new Response(
+                status, headers, in.readNBytes(Integer.parseInt(headers.getOrDefault("content-length", "0"))));
     }
 
     private String readLine() throws IOException {

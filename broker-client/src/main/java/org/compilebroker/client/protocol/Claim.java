@@ -1,6 +1,7 @@
 package org.compilebroker.client.protocol;
 
 import java.time.Duration;
+import java.util.Optional;
 
 /** What a node is told when it asks for a key. */
 public sealed interface Claim {
@@ -8,7 +9,12 @@ public sealed interface Claim {
 
     static Claim fromJson(JsonObject json) throws MalformedMessageException {
         return switch (json.text("claim")) {
-            case "hit" -> new Hit(ArtifactRef.fromJson(json.object("artifact")));
+            case "hit" ->
+                new Hit(
+                        ArtifactRef.fromJson(json.object("artifact")),
+                        json.has("plainChunks")
+                                ? Optional.of(PlainChunks.fromJson(json.object("plainChunks")))
+                                : Optional.empty());
             case "granted" -> new Granted(Lease.fromJson(json.object("lease")));
             case "held" ->
                 new Held(
@@ -25,10 +31,17 @@ public sealed interface Claim {
         return new JsonObject().put("claim", kind);
     }
 
-    record Hit(ArtifactRef artifact) implements Claim {
+    record Hit(ArtifactRef artifact, Optional<PlainChunks> plainChunks) implements Claim {
+        public Hit(ArtifactRef artifact) {
+            this(artifact, Optional.empty());
+        }
+
         @Override
         public JsonObject toJson() {
-            return ofKind("hit").put("artifact", artifact.toJson());
+            JsonObject json = ofKind("hit").put("artifact", artifact.toJson());
+            return plainChunks.isPresent()
+                    ? json.put("plainChunks", plainChunks.get().toJson())
+                    : json;
         }
     }
 

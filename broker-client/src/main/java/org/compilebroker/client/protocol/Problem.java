@@ -17,6 +17,8 @@ public record Problem(Code code, String message) {
         INTERNAL(500),
         /** The broker cannot reach its MUNGE daemon. */
         UNAVAILABLE(503),
+        /** The broker is past its capacity, and has done nothing. The reply's {@code Retry-After} says for how long. */
+        BUSY(503),
         /** A quota, the store or its disk is full. */
         NO_SPACE(507);
 

@@ -38,10 +38,13 @@ public final class Tokens {
     public record Issued(Entry entry, Token token) {}
 
     private final Notebook<Entry> byHash;
+    private final Notebook<Long> revocations;
     private final List<Runnable> onRevocation = new CopyOnWriteArrayList<>();
 
     public Tokens(RocksStore store) throws StoreException {
         byHash = store.notebook("tokens", Entry::fromJson, Entry::toJson);
+        revocations = store.notebook(
+                "revocations", json -> json.count("count"), count -> new JsonObject().put("count", count));
     }
 
     public Issued create(Access access, String label) throws StoreException {
@@ -66,13 +69,19 @@ public final class Tokens {
             return Optional.empty();
         }
         byHash.remove(found.getKey());
+        revocations.merge(found.getValue().access.namespace().name(), 1L, Long::sum);
         onRevocation.forEach(Runnable::run);
+        revocations.save();
         byHash.save();
         return Optional.of(found.getValue());
     }
 
     Optional<Access> accessOf(Token token) {
         return byHash.get(token.hash().toString()).map(Entry::access);
+    }
+
+    long revocationsIn(Namespace namespace) {
+        return revocations.get(namespace.name()).orElse(0L);
     }
 
     void onRevocation(Runnable action) {

@@ -53,6 +53,11 @@ record Binding(String option, Address asked, InetAddress ip) {
         return new Address(ip.isAnyLocalAddress() ? ProcessId.hostName() : asked.host(), port);
     }
 
+    /** Empty if it is every host that leads here. */
+    Optional<String> onlyHost() {
+        return ip.isAnyLocalAddress() ? Optional.empty() : Optional.of(asked.host());
+    }
+
     Address localAddress(int port) {
         return new Address((ip.isAnyLocalAddress() ? InetAddress.getLoopbackAddress() : ip).getHostAddress(), port);
     }

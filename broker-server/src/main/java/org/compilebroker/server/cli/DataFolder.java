@@ -19,9 +19,10 @@ import org.compilebroker.server.store.Store;
 record DataFolder(Path path) {
     private static final String FORMAT_PREFIX = "compile-broker store format ";
     private static final Pattern FORMAT = Pattern.compile(FORMAT_PREFIX + "(\\d{1,9})\\s*");
+    private static final int MAX_PORT = 65_535;
 
     /** The ports of the last start, or 0. */
-    record Ports(int clients, int admin) {}
+    record Ports(int clients, int admin, int plainChunks) {}
 
     Path store() {
         return path.resolve("store");
@@ -116,15 +117,23 @@ record DataFolder(Path path) {
     Ports keptPorts() throws IOException {
         try {
             JsonObject json = JsonObject.parse(Files.readAllBytes(portsFile()));
-            return new Ports((int) json.count("clients"), (int) json.count("admin"));
+            return new Ports(portIn(json, "clients"), portIn(json, "admin"), portIn(json, "plainChunks"));
         } catch (NoSuchFileException | MalformedMessageException e) {
-            return new Ports(0, 0);
+            return new Ports(0, 0, 0);
         }
+    }
+
+    private static int portIn(JsonObject json, String name) throws MalformedMessageException {
+        return json.has(name) && json.count(name) <= MAX_PORT ? (int) json.count(name) : 0;
     }
 
     void keep(Ports ports) throws IOException {
         PrivateFiles.replace(
-                portsFile(), new JsonObject().put("clients", ports.clients).put("admin", ports.admin));
+                portsFile(),
+                new JsonObject()
+                        .put("clients", ports.clients)
+                        .put("admin", ports.admin)
+                        .put("plainChunks", ports.plainChunks));
     }
 
     @Override

@@ -12,6 +12,7 @@ import org.compilebroker.server.auth.Token;
  * Where a broker that is ready can be reached.
  *
  * @param localAdminUrl the admin listener as seen from its own host, which needs no name to resolve
+ * @param plainChunksUrl the plain listener, without any prefix, or empty
  * @param siteFile the connection file for users of MUNGE, or empty
  */
 record Endpoints(
@@ -20,6 +21,7 @@ record Endpoints(
         Digest fingerprint,
         String adminUrl,
         String localAdminUrl,
+        String plainChunksUrl,
         String connectionFile,
         String siteFile) {
     static Endpoints fromJson(JsonObject json) throws MalformedMessageException {
@@ -30,6 +32,7 @@ record Endpoints(
                     json.digest("fingerprint"),
                     json.text("adminUrl"),
                     json.text("localAdminUrl"),
+                    json.has("plainChunksUrl") ? json.text("plainChunksUrl") : "",
                     json.text("connectionFile"),
                     json.has("siteFile") ? json.text("siteFile") : "");
         } catch (IllegalArgumentException e) {
@@ -48,6 +51,7 @@ record Endpoints(
                 .put("fingerprint", fingerprint.toString())
                 .put("adminUrl", adminUrl)
                 .put("localAdminUrl", localAdminUrl)
+                .put("plainChunksUrl", plainChunksUrl)
                 .put("connectionFile", connectionFile)
                 .put("siteFile", siteFile);
     }

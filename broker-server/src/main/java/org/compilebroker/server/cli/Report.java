@@ -19,6 +19,9 @@ record Report(DataFolder data, ProcessId process, Optional<Endpoints> endpoints)
                 .put("adminUrl", at.adminUrl())
                 .put("connectionFile", at.connectionFile()));
         endpoints.filter(at -> !at.siteFile().isEmpty()).ifPresent(at -> json.put("siteFile", at.siteFile()));
+        endpoints
+                .filter(at -> !at.plainChunksUrl().isEmpty())
+                .ifPresent(at -> json.put("plainChunksUrl", at.plainChunksUrl()));
         return json;
     }
 
@@ -27,6 +30,7 @@ record Report(DataFolder data, ProcessId process, Optional<Endpoints> endpoints)
         return "The broker is " + state + " as " + process + "." + row("data", data)
                 + endpoints
                         .map(at -> row("address", at.address())
+                                + (at.plainChunksUrl().isEmpty() ? "" : row("chunks", at.plainChunksUrl()))
                                 + row("connection", at.connectionFile())
                                 + (at.siteFile().isEmpty() ? "" : row("for users", at.siteFile()))
                                 + row("dashboard", at.adminUrl()))

@@ -18,6 +18,7 @@ final class ServeOptions {
     private static final Duration SHORTEST = Duration.ofMillis(100);
     private static final String LISTEN = "--listen";
     private static final String ADMIN_LISTEN = "--admin-listen";
+    private static final String PLAIN_CHUNKS = "--plain-chunks";
     private static final String LEASE_TTL = "--lease-ttl";
     private static final String MAX_HOLD = "--max-hold";
     private static final String MAX_SIZE = "--max-size";
@@ -39,6 +40,13 @@ final class ServeOptions {
             description =
                     "The admin listener: plain HTTP on loopback, TLS elsewhere. Default: loopback and a free port.")
     private Address adminListen = new Address("127.0.0.1", 0);
+
+    @Option(
+            names = PLAIN_CHUNKS,
+            paramLabel = "HOST:PORT",
+            description =
+                    "Also serve chunks in plain HTTP, which is faster and which a proxy can cache. Default: only TLS.")
+    private @Nullable Address plainChunks;
 
     @Option(
             names = LEASE_TTL,
@@ -82,6 +90,7 @@ final class ServeOptions {
                 connectionFile,
                 Binding.resolve(LISTEN, listen),
                 Binding.resolve(ADMIN_LISTEN, adminListen),
+                plainChunks == null ? Optional.empty() : Optional.of(Binding.resolve(PLAIN_CHUNKS, plainChunks)),
                 new LeaseTerms(longEnough(LEASE_TTL, leaseTtl), longEnough(MAX_HOLD, maxHold)),
                 new Quotas.Defaults(limit(MAX_SIZE, maxSize), limit(QUOTA, quota)),
                 siteFileBeside(connectionFile));
@@ -133,6 +142,9 @@ final class ServeOptions {
                 maxSize,
                 QUOTA,
                 quota));
+        if (plainChunks != null) {
+            arguments.add(PLAIN_CHUNKS + "=" + plainChunks);
+        }
         if (munge) {
             arguments.add(MUNGE);
         }

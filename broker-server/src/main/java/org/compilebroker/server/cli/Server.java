@@ -14,16 +14,20 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.compilebroker.client.protocol.Connection;
+import org.compilebroker.client.protocol.PlainChunks;
 import org.compilebroker.probe.Munge;
 import org.compilebroker.server.admin.AdminRoutes;
 import org.compilebroker.server.admin.Subsystems;
 import org.compilebroker.server.auth.Authenticator;
+import org.compilebroker.server.auth.ChunkPrefixes;
 import org.compilebroker.server.auth.Identity;
 import org.compilebroker.server.auth.Logins;
 import org.compilebroker.server.broker.Broker;
 import org.compilebroker.server.broker.Workers;
 import org.compilebroker.server.http.ClientRoutes;
+import org.compilebroker.server.http.Downloads;
 import org.compilebroker.server.http.Listeners;
+import org.compilebroker.server.http.PlainRoutes;
 import org.compilebroker.server.http.Router;
 import org.compilebroker.server.lease.MonotonicClock;
 import org.compilebroker.server.store.RocksStore;
@@ -128,14 +132,28 @@ final class Server implements AutoCloseable {
                 Listeners.Limits.forHeap(jvm.maxMemory()),
                 Math.min(jvm.availableProcessors(), MAX_EVENT_LOOPS)));
         Authenticator authenticator = new Authenticator(identity.ownerToken(), all.tokens(), logins);
-        Router clientRoutes = new ClientRoutes(all.broker(), all.space(), authenticator);
+        Downloads downloads = new Downloads(all.broker());
+        ChunkPrefixes prefixes = new ChunkPrefixes(identity, all.tokens());
+        DataFolder.Ports kept = settings.data().keptPorts();
+
+        // First, because hits name its port.
+        Optional<Binding> plain = settings.plainChunks();
+        int plainPort = plain.isEmpty()
+                ? kept.plainChunks()
+                : portOf(
+                        plain.get().listen(listeners, kept.plainChunks(), false, new PlainRoutes(downloads, prefixes)));
+        Router clientRoutes = new ClientRoutes(
+                all.broker(),
+                all.space(),
+                downloads,
+                authenticator,
+                namespace -> plain.map(at -> new PlainChunks(at.onlyHost(), plainPort, prefixes.of(namespace))));
+        int port = portOf(settings.clients().listen(listeners, kept.clients(), true, clientRoutes));
+
         Router adminRoutes = new AdminRoutes(all, identity.adminToken(), pool("admin", ADMIN_THREADS));
         boolean adminTls = !settings.admin().ip().isLoopbackAddress();
-
-        DataFolder.Ports kept = settings.data().keptPorts();
-        int port = portOf(settings.clients().listen(listeners, kept.clients(), true, clientRoutes));
         int adminPort = portOf(settings.admin().listen(listeners, kept.admin(), adminTls, adminRoutes));
-        settings.data().keep(new DataFolder.Ports(port, adminPort));
+        settings.data().keep(new DataFolder.Ports(port, adminPort, plainPort));
 
         String scheme = adminTls ? "https://" : "http://";
         return new Endpoints(
@@ -144,6 +162,7 @@ final class Server implements AutoCloseable {
                 identity.fingerprint(),
                 scheme + settings.admin().publicAddress(adminPort),
                 scheme + settings.admin().localAddress(adminPort),
+                plain.isEmpty() ? "" : "http://" + plain.get().publicAddress(plainPort),
                 settings.connectionFile().toString(),
                 settings.siteFile().map(ConnectionFile::toString).orElse(""));
     }

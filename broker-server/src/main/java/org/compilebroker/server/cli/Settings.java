@@ -14,6 +14,7 @@ record Settings(
         ConnectionFile connectionFile,
         Binding clients,
         Binding admin,
+        Optional<Binding> plainChunks,
         LeaseTerms terms,
         Quotas.Defaults limits,
         Optional<ConnectionFile> siteFile) {}

@@ -1,17 +1,22 @@
 package org.compilebroker.server.http;
 
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
 import org.compilebroker.client.protocol.ArtifactRef;
 import org.compilebroker.client.protocol.Claim;
 import org.compilebroker.client.protocol.ClaimRequest;
 import org.compilebroker.client.protocol.Offer;
+import org.compilebroker.client.protocol.PlainChunks;
 import org.compilebroker.client.protocol.Problem;
+import org.compilebroker.server.auth.Access;
 import org.compilebroker.server.auth.Authenticator;
 import org.compilebroker.server.auth.Token;
 import org.compilebroker.server.broker.Broker;
 import org.compilebroker.server.store.ArtifactId;
+import org.compilebroker.server.store.Namespace;
 
 /** Answers claims as far as the caller's token allows, and only for as long as that token is good. */
 final class ClaimDesk {
@@ -22,11 +27,13 @@ final class ClaimDesk {
 
     private final Broker broker;
     private final Authenticator authenticator;
+    private final Function<Namespace, Optional<PlainChunks>> plainChunks;
     private final Set<Parked> parked = ConcurrentHashMap.newKeySet();
 
-    ClaimDesk(Broker broker, Authenticator authenticator) {
+    ClaimDesk(Broker broker, Authenticator authenticator, Function<Namespace, Optional<PlainChunks>> plainChunks) {
         this.broker = broker;
         this.authenticator = authenticator;
+        this.plainChunks = plainChunks;
         authenticator.onRevocation(() -> parked.forEach(this::withdrawIfRevoked));
     }
 
@@ -46,15 +53,18 @@ final class ClaimDesk {
         }
         return answer.handle((claim, withdrawn) -> {
             parked.remove(waiting);
-            if (claim instanceof Claim.Hit) {
+            if (claim instanceof Claim.Hit hit) {
                 exchange.holds().add(endFetch);
-            } else {
-                endFetch.run();
+                return replyTo(caller, hit.artifact());
             }
+            endFetch.run();
             if (claim == null) {
                 return Reply.of(Caller.UNKNOWN);
             }
-            return readOnly ? forReader(claim, request.offer()) : Reply.of(claim.toJson());
+            // The refusal has a client that could have built do so for itself.
+            return readOnly && claim instanceof Claim.Miss && request.offer() != Offer.NOTHING
+                    ? Reply.of(CANNOT_BUILD)
+                    : Reply.of(claim.toJson());
         });
     }
 
@@ -64,15 +74,9 @@ final class ClaimDesk {
         }
     }
 
-    /** The refusal has a client that could have built do so for itself. */
-    private static Reply forReader(Claim claim, Offer offer) {
-        if (claim instanceof Claim.Hit hit) {
-            ArtifactRef closed =
-                    new ArtifactRef(hit.artifact().manifest(), hit.artifact().generation(), false);
-            return Reply.of(new Claim.Hit(closed).toJson());
-        }
-        return claim instanceof Claim.Miss && offer != Offer.NOTHING
-                ? Reply.of(CANNOT_BUILD)
-                : Reply.of(claim.toJson());
+    private Reply replyTo(Caller caller, ArtifactRef found) {
+        Access access = caller.access();
+        ArtifactRef artifact = access.readOnly() ? new ArtifactRef(found.manifest(), found.generation(), false) : found;
+        return Reply.of(new Claim.Hit(artifact, plainChunks.apply(access.namespace())).toJson());
     }
 }

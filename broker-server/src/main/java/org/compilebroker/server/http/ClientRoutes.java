@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -17,6 +18,7 @@ import org.compilebroker.client.protocol.Commit;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.protocol.Lease;
 import org.compilebroker.client.protocol.MalformedMessageException;
+import org.compilebroker.client.protocol.PlainChunks;
 import org.compilebroker.client.protocol.Problem;
 import org.compilebroker.client.protocol.Routes;
 import org.compilebroker.key.Digest;
@@ -48,14 +50,22 @@ public final class ClientRoutes implements Router {
 
     private final Broker broker;
     private final Space space;
+    private final Downloads downloads;
     private final Authenticator authenticator;
     private final ClaimDesk claims;
 
-    public ClientRoutes(Broker broker, Space space, Authenticator authenticator) {
+    /** @param plainChunks where a namespace's chunks are also served in plain HTTP, if they are */
+    public ClientRoutes(
+            Broker broker,
+            Space space,
+            Downloads downloads,
+            Authenticator authenticator,
+            Function<Namespace, Optional<PlainChunks>> plainChunks) {
         this.broker = broker;
         this.space = space;
+        this.downloads = downloads;
         this.authenticator = authenticator;
-        this.claims = new ClaimDesk(broker, authenticator);
+        this.claims = new ClaimDesk(broker, authenticator, plainChunks);
     }
 
     @Override
@@ -104,7 +114,8 @@ public final class ClientRoutes implements Router {
         Namespace namespace = caller.access().namespace();
         return switch (method) {
             case "GET" ->
-                new Route.Accepted(Route.Traffic.CHUNKS, 0, (body, exchange) -> download(namespace, id, exchange));
+                new Route.Accepted(
+                        Route.Traffic.CHUNKS, 0, (body, exchange) -> downloads.serve(namespace, id, exchange));
             case "PUT" ->
                 forWriters(
                         caller,
@@ -179,16 +190,6 @@ public final class ClientRoutes implements Router {
         return publication instanceof Publication.Accepted accepted
                 ? Reply.of(accepted.artifact().toJson())
                 : Reply.of(((Publication.Refused) publication).problem());
-    }
-
-    private CompletableFuture<Reply> download(Namespace namespace, Digest id, Exchange exchange) {
-        return broker.chunkSize(namespace, id)
-                .thenCompose(size -> size.isEmpty()
-                        ? completedFuture(Optional.<byte[]>empty())
-                        : exchange.reserve(size.getAsInt()).thenCompose(room -> broker.readChunk(namespace, id)))
-                .thenApply(stored -> stored.map(Reply::ofChunk)
-                        .orElseGet(() -> Reply.of(
-                                Problem.Code.NOT_FOUND, "chunk " + id.abbreviated() + " is missing or unreadable")));
     }
 
     private CompletableFuture<Reply> upload(Namespace namespace, Digest id, byte[] stored) {

@@ -37,6 +37,9 @@ import org.slf4j.LoggerFactory;
 final class Conversation extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(Conversation.class);
 
+    /** A client with a hit may be downloading elsewhere, from the plain listener or a proxy, for a long time. */
+    private static final int SILENCES_OF_A_HOLDER = 60;
+
     private enum Phase {
         AWAITING_HEAD,
         /** The broker's turn: waiting for room, for a lease or for the disk. */
@@ -56,6 +59,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
     private final Holds holds = new Holds();
     private Phase phase = Phase.AWAITING_HEAD;
     private boolean keepAlive;
+    private int silences;
     private @Nullable Upload upload;
     private @Nullable Exchange handled;
 
@@ -205,8 +209,11 @@ final class Conversation extends ChannelInboundHandlerAdapter {
 
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
-        if (event instanceof IdleStateEvent && phase != Phase.WORKING) {
-            channel.close();
+        if (event instanceof IdleStateEvent idle && phase != Phase.WORKING) {
+            silences = idle.isFirst() ? 1 : silences + 1;
+            if (phase != Phase.AWAITING_HEAD || holds.isEmpty() || silences >= SILENCES_OF_A_HOLDER) {
+                channel.close();
+            }
         }
     }
 

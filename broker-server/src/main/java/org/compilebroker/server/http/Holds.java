@@ -21,6 +21,10 @@ final class Holds {
         }
     }
 
+    synchronized boolean isEmpty() {
+        return releases.isEmpty();
+    }
+
     synchronized void close() {
         closed = true;
         releases.forEach(Runnable::run);

@@ -4,8 +4,8 @@ import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaderValues;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import java.util.HashMap;
 import java.util.Map;
@@ -21,8 +21,9 @@ import org.slf4j.LoggerFactory;
 /** A whole response. */
 public record Reply(int status, String contentType, byte[] body, Map<String, String> headers) {
     private static final Logger LOG = LoggerFactory.getLogger(Reply.class);
-    private static final int OK = 200;
+    static final int OK = 200;
     private static final String JSON = "application/json";
+    private static final Map<String, String> NOT_TO_BE_CACHED = Map.of("cache-control", "no-store");
 
     public static final Reply DONE = of(new JsonObject());
 
@@ -53,7 +54,7 @@ public record Reply(int status, String contentType, byte[] body, Map<String, Str
     }
 
     static Reply of(Problem problem) {
-        return new Reply(problem.code().status(), JSON, problem.toJson().toBytes());
+        return new Reply(problem.code().status(), JSON, problem.toJson().toBytes(), NOT_TO_BE_CACHED);
     }
 
     public static Reply of(Problem.Code code, String message) {
@@ -86,7 +87,9 @@ public record Reply(int status, String contentType, byte[] body, Map<String, Str
         if (status == Problem.Code.UNAUTHORIZED.status()) {
             response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer");
         }
-        HttpUtil.setKeepAlive(response, keepAlive);
+        // Said either way, because HTTP/1.0 and HTTP/1.1 assume opposites.
+        response.headers()
+                .set(HttpHeaderNames.CONNECTION, keepAlive ? HttpHeaderValues.KEEP_ALIVE : HttpHeaderValues.CLOSE);
         return response;
     }
 }

@@ -15,7 +15,7 @@ public record RequestHead(String method, String path, String query, Optional<Tok
     private static final String SCHEME = "Bearer ";
 
     static RequestHead of(HttpRequest request) {
-        String uri = request.uri();
+        String uri = originForm(request.uri());
         int query = uri.indexOf('?');
         String authorization = request.headers().get(HttpHeaderNames.AUTHORIZATION, "");
         return new RequestHead(
@@ -26,5 +26,12 @@ public record RequestHead(String method, String path, String query, Optional<Tok
                         ? Optional.of(new Token(
                                 authorization.substring(SCHEME.length()).strip()))
                         : Optional.empty());
+    }
+
+    /** What was meant for a proxy names a scheme and a host before its path. */
+    private static String originForm(String target) {
+        int scheme = target.startsWith("/") ? -1 : target.indexOf("://");
+        int path = scheme < 0 ? -1 : target.indexOf('/', scheme + "://".length());
+        return path < 0 ? target : target.substring(path);
     }
 }

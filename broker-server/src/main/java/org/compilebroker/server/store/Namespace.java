@@ -1,5 +1,6 @@
 package org.compilebroker.server.store;
 
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** One user's or team's artifacts. Nothing crosses namespaces, deduplication included. */
@@ -13,6 +14,11 @@ public record Namespace(String name) {
         if (!NAME.matcher(name).matches()) {
             throw new IllegalArgumentException("a namespace's name is 1 to 64 letters, digits, '.', '_' or '-'");
         }
+    }
+
+    /** Empty if no namespace can have this name. */
+    public static Optional<Namespace> named(String name) {
+        return NAME.matcher(name).matches() ? Optional.of(new Namespace(name)) : Optional.empty();
     }
 
     @Override

@@ -162,7 +162,7 @@ class LifecycleIT {
             assertThat(asked.status()).isOne();
             assertThat(asked.err()).contains("cannot listen on 127.0.0.1:" + port);
 
-            broker.data.keep(new DataFolder.Ports(port, 0));
+            broker.data.keep(new DataFolder.Ports(port, 0, 0));
 
             assertThat(broker.start().err()).contains("port " + port, "is taken");
             assertThat(broker.connection().address().port()).isNotEqualTo(port);

@@ -1,0 +1,41 @@
+package org.compilebroker.server.http;
+
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.compilebroker.key.Digest;
+import org.compilebroker.server.auth.ChunkPrefixes;
+import org.compilebroker.server.store.Namespace;
+
+/** The one route of the plain listener: {@code GET PREFIX+ID}, where the prefix stands in for a token. */
+public final class PlainRoutes implements Router {
+    private static final Pattern CHUNK = Pattern.compile("(/[^/]+/)([0-9a-f]{64})");
+    private static final Map<String, String> IMMUTABLE = Map.of("cache-control", "public, max-age=31536000, immutable");
+
+    private final Downloads downloads;
+    private final ChunkPrefixes prefixes;
+
+    public PlainRoutes(Downloads downloads, ChunkPrefixes prefixes) {
+        this.downloads = downloads;
+        this.prefixes = prefixes;
+    }
+
+    @Override
+    public Route route(RequestHead head) {
+        Matcher chunk = CHUNK.matcher(head.path());
+        Optional<Namespace> namespace = head.method().equals("GET") && chunk.matches()
+                ? prefixes.namespaceOf(chunk.group(1))
+                : Optional.empty();
+        if (namespace.isEmpty()) {
+            return Route.unknown();
+        }
+        Digest id = Digest.parse(chunk.group(2));
+        return new Route.Accepted(
+                Route.Traffic.CHUNKS,
+                0,
+                (body, exchange) -> downloads
+                        .serve(namespace.get(), id, exchange)
+                        .thenApply(reply -> reply.status() == Reply.OK ? reply.withHeaders(IMMUTABLE) : reply));
+    }
+}
