@@ -1,13 +1,10 @@
 # shellcheck shell=bash disable=SC2154
 # Starts the client's JVM.
 
-if [[ $COMPILE_BROKER_JAVA ]]; then
-  _cb_java_program=$COMPILE_BROKER_JAVA
-elif [[ $JAVA_HOME && -x $JAVA_HOME/bin/java ]]; then
-  _cb_java_program=$JAVA_HOME/bin/java
-else
-  _cb_java_program=java
-fi
+# shellcheck source-path=SCRIPTDIR source=choose-java.bash
+. "$_cb_lib/launcher/choose-java.bash"
+_cb_choose_java "$_cb_lib" || :
+
 _cb_java_pid='' _cb_java_out='' _cb_watched_pid='' _cb_publish=''
 
 # Keeps the user's value, which Environment.java gives back to builds, and then changes it for the JVM.
@@ -26,12 +23,11 @@ _cb_use_utf8() {
 # Replaces this shell.
 _cb_java() {
   # Not HOSTTYPE, which tcsh exports with a value of its own.
-  local _cb_program _cb_name _cb_options=() _cb_native=$_cb_lib/native/${BASH_VERSINFO[5]%%-*}
-  if ! _cb_program=$(type -P -- "$_cb_java_program") || [[ ! -x $_cb_program ]]; then
-    _cb_say "cannot run '$_cb_java_program'." "Set COMPILE_BROKER_JAVA to the java of a Java 17 or later."
+  local _cb_name _cb_options=() _cb_native=$_cb_lib/native/${BASH_VERSINFO[5]%%-*}
+  if [[ ! $_cb_java_program ]]; then
+    _cb_say "${_cb_java_problem[@]}"
     exit 2
   fi
-  [[ $_cb_program == /* ]] || _cb_program=$PWD/$_cb_program
   [[ ! -t 2 || $TERM == dumb ]] || _cb_options+=(-Dlauncher.terminal=yes)
   [[ $_cb_java_out ]] || _cb_options+=(-XX:+DisplayVMOutputToStderr)
 
@@ -44,7 +40,7 @@ _cb_java() {
   # Where a job has no PATH, Java must search the one that bash has made up.
   export PATH
   cd -P -- "$_cb_lib" || exit 2
-  exec "$_cb_program" @client.options "${_cb_options[@]}" \
+  exec "$_cb_java_program" @client.options "${_cb_options[@]}" \
     "-Djna.boot.library.path=$_cb_native" "-DZstdNativePath=$_cb_native/libzstd-jni.so" \
     "-Dlauncher.uid=$EUID" "-Dlauncher.pid=$_cb_watched_pid" \
     "-Dlauncher.root=$_cb_root" "-Dlauncher.substitute=${_cb_problem[0]:+yes}" \

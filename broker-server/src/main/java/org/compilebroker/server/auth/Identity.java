@@ -1,8 +1,6 @@
 package org.compilebroker.server.auth;
 
 import java.io.ByteArrayInputStream;
-import java.io.IOException;
-import java.math.BigInteger;
 import java.security.GeneralSecurityException;
 import java.security.KeyFactory;
 import java.security.KeyPair;
@@ -13,13 +11,7 @@ import java.security.cert.CertificateFactory;
 import java.security.cert.X509Certificate;
 import java.security.spec.PKCS8EncodedKeySpec;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Base64;
-import java.util.Date;
-import org.bouncycastle.asn1.x500.X500Name;
-import org.bouncycastle.cert.jcajce.JcaX509v3CertificateBuilder;
-import org.bouncycastle.operator.OperatorCreationException;
-import org.bouncycastle.operator.jcajce.JcaContentSignerBuilder;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.protocol.MalformedMessageException;
 import org.compilebroker.key.Digest;
@@ -30,32 +22,17 @@ public record Identity(PrivateKey privateKey, X509Certificate certificate, Token
     private static final String ALGORITHM = "RSA";
 
     private static final int KEY_BITS = 2048;
-    private static final long VALID_DAYS = 100 * 365;
 
     public static Identity generate() {
         try {
             KeyPairGenerator generator = KeyPairGenerator.getInstance(ALGORITHM);
             generator.initialize(KEY_BITS);
             KeyPair keys = generator.generateKeyPair();
-            return new Identity(keys.getPrivate(), selfSigned(keys), Token.random(), Token.random());
-        } catch (GeneralSecurityException | OperatorCreationException | IOException e) {
+            X509Certificate certificate = certificateFrom(SelfSignedCertificate.encode(keys, Instant.now()));
+            return new Identity(keys.getPrivate(), certificate, Token.random(), Token.random());
+        } catch (GeneralSecurityException e) {
             throw new IllegalStateException("this Java cannot make an RSA certificate", e);
         }
-    }
-
-    private static X509Certificate selfSigned(KeyPair keys)
-            throws CertificateException, OperatorCreationException, IOException {
-        X500Name name = new X500Name("CN=compile-broker");
-        Instant now = Instant.now();
-        return certificateFrom(new JcaX509v3CertificateBuilder(
-                        name,
-                        BigInteger.valueOf(now.toEpochMilli()),
-                        Date.from(now.minus(1, ChronoUnit.DAYS)),
-                        Date.from(now.plus(VALID_DAYS, ChronoUnit.DAYS)),
-                        name,
-                        keys.getPublic())
-                .build(new JcaContentSignerBuilder("SHA256withRSA").build(keys.getPrivate()))
-                .getEncoded());
     }
 
     private static X509Certificate certificateFrom(byte[] der) throws CertificateException {

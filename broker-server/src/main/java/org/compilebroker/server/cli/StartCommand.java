@@ -2,7 +2,6 @@ package org.compilebroker.server.cli;
 
 import java.io.File;
 import java.io.IOException;
-import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -75,10 +74,8 @@ final class StartCommand implements Callable<Integer> {
         List<String> command = new ArrayList<>();
         // A session of its own, so that neither Ctrl-C nor the end of the login reaches it.
         command.add("setsid");
-        command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
-        command.addAll(ManagementFactory.getRuntimeMXBean().getInputArguments());
         command.addAll(List.of(
-                ServerMain.class.getName(),
+                System.getProperty("launcher.path"),
                 "serve",
                 ServeCommand.IN_BACKGROUND,
                 "--data",
@@ -89,7 +86,6 @@ final class StartCommand implements Callable<Integer> {
                 .redirectInput(new File("/dev/null"))
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(output.toFile()))
                 .redirectErrorStream(true);
-        builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
         builder.environment().put(Connection.VARIABLE, settings.connectionFile().toString());
         return builder.start();
     }

@@ -72,7 +72,8 @@ public final class RocksStore implements Store, AutoCloseable {
 
     /** Opens the store in {@code folder}, or makes one. The caller sees to it that no other broker has it open. */
     public static RocksStore open(Path folder, InstantSource clock) throws IOException {
-        NativeLibraries.load(Files.createDirectories(folder));
+        NativeLibraries.load();
+        Files.createDirectories(folder);
         try {
             return new RocksStore(new Database(folder), clock);
         } catch (RocksDBException e) {
