@@ -23,6 +23,10 @@ import org.jspecify.annotations.Nullable;
 /** Matches patterns a segment at a time, so that only folders that can hold a match are listed. Follows symlinks. */
 final class SourceWalk {
     private static final int MAX_NAMES = 500_000;
+    private static final int MAX_PATTERN_CHARACTERS = 4096;
+    /** A glob's time to match a name grows by a power with each. */
+    private static final int MAX_STARS = 8;
+
     private static final Pattern LOCAL_ROOT = Pattern.compile("compile-broker-\\d+(\\.\\w{6})?");
 
     private final Path root;
@@ -44,12 +48,16 @@ final class SourceWalk {
         try {
             visit(pattern.startsWith("/") ? Path.of("/") : root, segmentsOf(pattern));
         } catch (PatternSyntaxException | InvalidPathException e) {
-            throw new IOException("the source pattern '" + pattern + "' is not a valid path or glob", e);
+            throw new Sources.PatternException(pattern, "is not a valid path or glob");
         }
         return matches > before;
     }
 
     private static List<String> segmentsOf(String pattern) throws IOException {
+        if (pattern.length() > MAX_PATTERN_CHARACTERS) {
+            throw new Sources.PatternException(
+                    pattern.substring(0, 40) + "...", "is longer than " + MAX_PATTERN_CHARACTERS + " characters");
+        }
         List<String> segments = new ArrayList<>();
         for (String segment : pattern.split("/", -1)) {
             String rest = segment;
@@ -61,8 +69,10 @@ final class SourceWalk {
                 rest = segment.equals("**") ? "" : segment.substring(1);
             }
             if (rest.contains("**")) {
-                throw new IOException(
-                        "the source pattern '" + pattern + "' has ** inside a name; write it as in a/**/*.c");
+                throw new Sources.PatternException(pattern, "has ** inside a name; write it as in a/**/*.c");
+            }
+            if (rest.length() - rest.replace("*", "").length() > MAX_STARS) {
+                throw new Sources.PatternException(pattern, "has more than " + MAX_STARS + " stars in one name");
             }
             if (!rest.isEmpty() && !rest.equals(".")) {
                 segments.add(rest);
@@ -107,7 +117,7 @@ final class SourceWalk {
                 enclosingFolders.remove(attributes.fileKey());
             }
         } else if (!isGlob(segment) || Files.exists(folder.resolve(segment))) {
-            visit(folder.resolve(segment), rest);
+            visit(step(folder, segment), rest);
         } else {
             PathMatcher glob = folder.getFileSystem().getPathMatcher("glob:" + segment);
             for (Path child : list(folder, attributes)) {
@@ -118,14 +128,25 @@ final class SourceWalk {
         }
     }
 
+    /** Takes the shortest name that is sure to mean the same, so that 'a/../b' and '~/project/b' give the key of 'b'. */
+    private Path step(Path folder, String name) throws IOException {
+        Path next = folder.resolve(name);
+        boolean isInside = folder.startsWith(root) && folder.equals(folder.normalize());
+        if (isInside) {
+            return name.equals("..") && !folder.equals(root) && !Files.isSymbolicLink(folder) ? next.normalize() : next;
+        }
+        return Files.isDirectory(next) && Files.isDirectory(root) && Files.isSameFile(next, root) ? root : next;
+    }
+
     private List<Path> list(Path folder, BasicFileAttributes attributes) throws IOException {
         folders.put(folder, attributes.lastModifiedTime());
         List<Path> children = new ArrayList<>();
         try (DirectoryStream<Path> stream = Files.newDirectoryStream(folder)) {
             for (Path child : stream) {
                 if (++names > MAX_NAMES) {
-                    throw new IOException("the search for sources under " + root + " passed " + MAX_NAMES
-                            + " names; list only the code in 'sources'");
+                    throw new IOException(
+                            "the search for sources under " + root + " passed " + MAX_NAMES + " names, at " + folder
+                                    + ".\nList only the code in 'sources', without symlinks to other trees.");
                 }
                 if (!isNeverSource(child.getFileName().toString()) && !skipped.test(child)) {
                     children.add(child);

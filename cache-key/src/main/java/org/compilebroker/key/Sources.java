@@ -18,11 +18,25 @@ import java.util.function.Predicate;
  * or more folders. {@code .git}, {@code __pycache__} and a node's local root are never searched.
  */
 public final class Sources {
+    /** Seconds of hashing, and far more than any project's code. */
+    private static final long MAX_BYTES = 4L << 30;
+
+    /** A pattern that cannot be read. */
+    public static final class PatternException extends IOException {
+        private static final long serialVersionUID = 1;
+
+        PatternException(String pattern, String fault) {
+            super("the source pattern '" + pattern + "' " + fault);
+        }
+    }
+
     private final SortedMap<String, Path> files = new TreeMap<>();
     private final Map<String, FileTime> mtimes = new TreeMap<>();
     private final Map<Path, FileTime> inspected;
     private final List<String> unmatched;
     private long bytes;
+    private long largestBytes;
+    private String largest = "";
 
     private Sources(Path root, SourceWalk walk, List<String> unmatched) {
         this.unmatched = List.copyOf(unmatched);
@@ -33,6 +47,10 @@ public final class Sources {
             mtimes.put(name, file.getValue().lastModifiedTime());
             inspected.put(file.getKey(), file.getValue().lastModifiedTime());
             bytes += file.getValue().size();
+            if (file.getValue().size() > largestBytes) {
+                largestBytes = file.getValue().size();
+                largest = file.getKey().toString();
+            }
         }
     }
 
@@ -60,6 +78,11 @@ public final class Sources {
 
     /** Each file's relative name and the digest of its content, hashed in parallel. */
     public Section hash() throws IOException {
+        if (bytes > MAX_BYTES) {
+            throw new IOException("the sources hold " + (bytes >> 20) + " MiB, past the limit of 4 GiB; the largest is "
+                    + largest + ", with " + (largestBytes >> 20) + " MiB.\n"
+                    + "List only the code in 'sources', and leave the data out.");
+        }
         List<String> names = new ArrayList<>(files.keySet());
         List<Digest> digests;
         try {

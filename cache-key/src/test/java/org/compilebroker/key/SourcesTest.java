@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
 
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
@@ -31,6 +32,8 @@ class SourcesTest {
     @CsvSource(delimiter = '|', textBlock = """
             main.py        | main.py
             ./sim//a.py    | sim/a.py
+            sim/../main.py | main.py
+            ../project/*.py | main.py
             sim            | sim/a.c sim/a.py sim/deep/er/b.py
             sim/           | sim/a.c sim/a.py sim/deep/er/b.py
             sim/**         | sim/a.c sim/a.py sim/deep/er/b.py
@@ -80,6 +83,31 @@ class SourcesTest {
         write("../library/x.py");
 
         assertThat(namesOf("../library")).containsExactly("../library/x.py");
+    }
+
+    @Test
+    void aPathThatReachesTheProjectThroughASymlinkGivesTheSameNames() throws IOException {
+        Path home = Files.createSymbolicLink(folder.resolve("home"), folder);
+
+        assertThat(namesOf(home + "/project/*.py")).containsExactly("main.py");
+    }
+
+    @Test
+    void theParentOfASymlinkIsThatOfItsTarget() throws IOException {
+        Files.createSymbolicLink(root.resolve("link"), Path.of("sim/deep"));
+
+        assertThat(find("link/../a.c").hash().values())
+                .containsValue(Digest.of("sim/a.c").toString());
+    }
+
+    @Test
+    void aHugeDataFileIsNamedAndNotRead() throws IOException {
+        try (RandomAccessFile sparse =
+                new RandomAccessFile(root.resolve("sim/field.h5").toFile(), "rw")) {
+            sparse.setLength(1L << 40);
+        }
+
+        assertThatIOException().isThrownBy(() -> hashOf("sim")).withMessageContainingAll("field.h5", "4 GiB");
     }
 
     @Test

@@ -21,7 +21,8 @@ public record Address(String host, int port) {
         String port = spelling.substring(colon + 1);
         boolean bracketed = host.startsWith("[") && host.endsWith("]");
         String name = bracketed ? host.substring(1, host.length() - 1) : host;
-        if (!consistsOf(bracketed ? NAME_CHARACTERS + ":%" : NAME_CHARACTERS, name)
+        if (!isHost(name)
+                || (!bracketed && name.contains(":"))
                 || !consistsOf(DIGITS, port)
                 || port.length() > MAX_PORT_DIGITS
                 || Integer.parseInt(port) > MAX_PORT) {
@@ -47,6 +48,12 @@ public record Address(String host, int port) {
             throw new IllegalArgumentException(
                     "must be HOST:PORT or " + prefix + "HOST:PORT, with an IPv6 address in brackets");
         }
+    }
+
+    /** A name or an IP address, without brackets. */
+    static boolean isHost(String text) {
+        boolean isIpv6 = text.indexOf(':') != text.lastIndexOf(':');
+        return consistsOf(isIpv6 ? NAME_CHARACTERS + ":%" : NAME_CHARACTERS, text);
     }
 
     private static boolean consistsOf(String characters, String text) {

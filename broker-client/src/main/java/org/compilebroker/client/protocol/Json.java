@@ -1,18 +1,25 @@
 package org.compilebroker.client.protocol;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import java.io.ByteArrayOutputStream;
+import java.io.CharConversionException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.compilebroker.client.recipe.SavedText;
 
 /** Turns a {@link JsonObject} into bytes and back with Jackson's streaming layer, which starts 90 ms sooner than databind. */
 final class Json {
@@ -27,7 +34,28 @@ final class Json {
     private Json() {}
 
     static JsonObject parse(byte[] bytes) throws MalformedMessageException {
-        try (JsonParser in = FACTORY.createParser(bytes)) {
+        return parse(FACTORY, bytes);
+    }
+
+    static JsonObject parseEdited(byte[] bytes) throws MalformedMessageException {
+        String text;
+        try {
+            text = SavedText.decode(bytes).replace('\u00A0', ' ');
+        } catch (CharConversionException e) {
+            throw new MalformedMessageException(String.valueOf(e.getMessage()));
+        }
+        if (text.isBlank()) {
+            throw new MalformedMessageException("it is empty");
+        }
+        JsonFactory lenient = new JsonFactoryBuilder(FACTORY)
+                .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_YAML_COMMENTS)
+                .enable(JsonReadFeature.ALLOW_TRAILING_COMMA, JsonReadFeature.ALLOW_SINGLE_QUOTES)
+                .build();
+        return parse(lenient, text.getBytes(UTF_8));
+    }
+
+    private static JsonObject parse(JsonFactory factory, byte[] bytes) throws MalformedMessageException {
+        try (JsonParser in = factory.createParser(bytes)) {
             if (in.nextToken() != JsonToken.START_OBJECT) {
                 throw new MalformedMessageException("it is not a JSON object");
             }
@@ -38,12 +66,16 @@ final class Json {
             return object;
         } catch (MalformedMessageException e) {
             throw e;
+        } catch (StreamConstraintsException e) {
+            throw new MalformedMessageException(
+                    "it is nested deeper than " + MAX_NESTING + " levels, or has an overlong value");
         } catch (IOException e) {
             // Jackson's own message quotes the text, which may hold a token.
             String where = e instanceof JsonProcessingException fault && fault.getLocation() != null
                     ? " at line " + fault.getLocation().getLineNr()
                     : "";
-            throw new MalformedMessageException("it is not valid JSON" + where);
+            boolean repeats = String.valueOf(e.getMessage()).startsWith("Duplicate field");
+            throw new MalformedMessageException((repeats ? "it has a field twice" : "it is not valid JSON") + where);
         }
     }
 

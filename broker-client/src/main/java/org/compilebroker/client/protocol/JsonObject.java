@@ -19,6 +19,11 @@ public final class JsonObject {
         return Json.parse(bytes);
     }
 
+    /** For a file that people edit: with comments or a trailing comma, and however their editor saves it. */
+    public static JsonObject parseEdited(byte[] bytes) throws MalformedMessageException {
+        return Json.parseEdited(bytes);
+    }
+
     public static JsonObject ofTexts(Map<String, String> texts) {
         JsonObject object = new JsonObject();
         object.fields.putAll(texts);

@@ -8,55 +8,60 @@ import java.util.regex.Pattern;
 
 /** Durations and sizes as people write them, the same in both commands. */
 public final class Units {
+    private static final String NUMBER = "(\\d{1,19}(?:\\.\\d{1,9})?|\\.\\d{1,9})";
+
+    /** A century, which still fits a count of nanoseconds. */
+    private static final long LONGEST_MILLIS = 36_525L * 86_400_000;
+
     private Units() {}
 
     /**
-     * Reads {@code 500ms}, {@code 90s}, {@code 1.5h}, {@code 1h30m}, {@code 00:15:00} or {@code 0}.
+     * Reads {@code 500ms}, {@code 90s}, {@code 1.5h}, {@code 1h30m}, {@code 15 minutes}, {@code 00:15:00}, Slurm's
+     * {@code 1-12:00:00}, or {@code 0}. Schedulers disagree on what {@code 15} and {@code 15:00} mean.
      *
      * @throws IllegalArgumentException with a message for the user
      */
     public static Duration parseDuration(String text) {
-        String spelling = text.replace(" ", "")
-                .toLowerCase(Locale.ROOT)
+        String spelling = plain(text)
+                .replaceFirst("^(\\d+)-(\\d+):([0-5]\\d):([0-5]\\d)$", "$1d$2h$3m$4s")
                 .replaceFirst("^(\\d+):([0-5]\\d):([0-5]\\d)$", "$1h$2m$3s")
                 .replaceFirst("^0$", "0s");
-        Matcher term =
-                Pattern.compile("\\G(\\d{1,6}(?:\\.\\d+)?)(ms|sec|s|min|m|h|d)").matcher(spelling);
-        long millis = 0;
+        Matcher term = Pattern.compile("\\G" + NUMBER + " *([a-z]+) *").matcher(spelling);
+        BigDecimal millis = BigDecimal.ZERO;
         int end = 0;
-        while (term.find()) {
-            millis += new BigDecimal(term.group(1))
-                    .multiply(BigDecimal.valueOf(millisIn(term.group(2))))
-                    .longValue();
+        while (term.find() && millisIn(term.group(2)) > 0) {
+            millis = millis.add(new BigDecimal(term.group(1)).multiply(BigDecimal.valueOf(millisIn(term.group(2)))));
             end = term.end();
         }
-        if (end == 0 || end < spelling.length()) {
+        if (end == 0 || end < spelling.length() || millis.compareTo(BigDecimal.valueOf(LONGEST_MILLIS)) > 0) {
             throw new IllegalArgumentException(
                     "'" + text + "' is not a duration; give it a unit, as in 90s, 15m, 2h or 00:15:00");
         }
-        return Duration.ofMillis(millis);
+        return Duration.ofMillis(millis.longValue());
     }
 
+    /** Zero for what is no unit. */
     private static long millisIn(String unit) {
         return switch (unit) {
-            case "ms" -> 1;
-            case "s", "sec" -> 1000;
-            case "m", "min" -> 60_000;
-            case "h" -> 3_600_000;
-            default -> 86_400_000;
+            case "ms", "msec", "millisecond", "milliseconds" -> 1;
+            case "s", "sec", "secs", "second", "seconds" -> 1000;
+            case "m", "min", "mins", "minute", "minutes" -> 60_000;
+            case "h", "hr", "hrs", "hour", "hours" -> 3_600_000;
+            case "d", "day", "days" -> 86_400_000;
+            default -> 0;
         };
     }
 
     /**
-     * Reads {@code 500M}, {@code 1.5GiB}, {@code 20 GB} or a number of bytes. Only KB, MB, GB and TB count in thousands.
+     * Reads {@code 500M}, {@code 1.5GiB}, {@code 20 GB} or a number of bytes. Only KB, MB and so on count in thousands.
      *
      * @throws IllegalArgumentException with a message for the user
      */
     public static long parseBytes(String text) {
-        Matcher size = Pattern.compile("(\\d{1,18}(?:\\.\\d{1,9})?) ?(?:([kmgt])(i|ib|b)?|b)?")
-                .matcher(text.strip().toLowerCase(Locale.ROOT));
-        if (size.matches()) {
-            int power = size.group(2) == null ? 0 : 1 + "kmgt".indexOf(size.group(2));
+        Matcher size =
+                Pattern.compile(NUMBER + " *(?:([kmgtp])(i|ib|b)?|b|bytes?)?").matcher(plain(text));
+        if (size.matches() && (size.group(2) != null || !size.group(1).contains("."))) {
+            int power = size.group(2) == null ? 0 : 1 + "kmgtp".indexOf(size.group(2));
             BigDecimal unit =
                     BigDecimal.valueOf("b".equals(size.group(3)) ? 1000 : 1024).pow(power);
             BigDecimal bytes = new BigDecimal(size.group(1)).multiply(unit);
@@ -65,6 +70,10 @@ public final class Units {
             }
         }
         throw new IllegalArgumentException("'" + text + "' is not a size; write it as in 500M, 20G or 1.5TiB");
+    }
+
+    private static String plain(String text) {
+        return text.replace('\u00A0', ' ').strip().toLowerCase(Locale.ROOT);
     }
 
     /** Such as {@code 0.4 s}, {@code 12 min} or {@code 3 h}. */

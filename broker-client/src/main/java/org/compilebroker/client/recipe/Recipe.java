@@ -5,7 +5,6 @@ import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -35,7 +34,7 @@ public record Recipe(Path folder, Optional<Path> file, Map<Setting, List<String>
             StringTokenizer tokens = new StringTokenizer(text, ", \t\r\n\u00A0");
             while (tokens.hasMoreTokens()) {
                 String word = tokens.nextToken();
-                words.add(setting.ignoresCase() ? word.toLowerCase(Locale.ROOT) : word);
+                words.add(setting.ignoresCase() ? Spelling.fold(word) : word);
             }
         }
         return List.copyOf(words);

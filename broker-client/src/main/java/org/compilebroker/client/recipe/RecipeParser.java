@@ -1,158 +1,208 @@
 package org.compilebroker.client.recipe;
 
-import static java.nio.charset.StandardCharsets.UTF_16;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.dataformat.toml.TomlFactory;
+import java.io.CharConversionException;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Set;
 
 /** Reads a {@code broker.toml}. Every complaint names the file and the line. */
 public final class RecipeParser {
     private static final int MAX_BYTES = 1 << 20;
+    private static final int MAX_QUOTED_CHARACTERS = 60;
+    private static final String NO_BREAK_SPACE = "\u00A0";
 
     private final Path file;
+    private final Outline outline;
     private final String text;
 
-    private RecipeParser(Path file, String text) {
+    private RecipeParser(Path file, String saved) {
         this.file = file;
-        this.text = text;
+        this.outline = new Outline(saved);
+        this.text = outline.mended();
     }
 
-    public static Recipe parse(Path file) throws IOException {
-        RecipeParser parser = new RecipeParser(file, read(file));
-        Map<Setting, List<String>> values = parser.settings();
+    /** @param path a recipe, or the folder that has one */
+    public static Recipe parse(Path path) throws IOException {
+        Path inside = path.resolve(RecipeFinder.FILE_NAME);
+        Path file = Files.isDirectory(path) && Files.exists(inside) ? inside : path;
+        return parse(file, read(file));
+    }
+
+    static Recipe parse(Path file, byte[] content) throws IOException {
+        try {
+            return new RecipeParser(file, SavedText.decode(content)).recipe();
+        } catch (CharConversionException e) {
+            throw new RecipeException(file + ": " + e.getMessage() + ".", "Save it as UTF-8.");
+        }
+    }
+
+    private static byte[] read(Path file) throws IOException {
+        if (!Files.isRegularFile(file)) {
+            String absence = Files.isSymbolicLink(file) ? " is a symlink that leads nowhere." : " does not exist.";
+            throw new RecipeException(
+                    "the recipe " + file + (Files.exists(file) ? " is not a file." : absence),
+                    "Give --recipe the path of a broker.toml.");
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] content = in.readNBytes(MAX_BYTES + 1);
+            if (content.length > MAX_BYTES) {
+                throw new RecipeException(
+                        file + " is larger than a recipe's limit of 1 MiB.", "Use folders or globs in 'sources'.");
+            }
+            return content;
+        }
+    }
+
+    private Recipe recipe() throws IOException {
+        if (outline.tooDeep().isPresent()) {
+            throw fault(
+                    outline.tooDeep().getAsInt(),
+                    "this is nested deeper than a recipe's limit of " + Outline.MAX_NESTING + " levels.",
+                    "A setting is a text, a list of texts, or true or false.");
+        }
+        Map<Setting, List<String>> values = new EnumMap<>(Setting.class);
         Map<Setting, Integer> lines = new EnumMap<>(Setting.class);
-        for (Setting setting : values.keySet()) {
-            Matcher line = parser.linesThatSet(setting.key());
-            lines.put(setting, line.find() ? parser.numberOf(line) : 1);
+        try (JsonParser toml = new TomlFactory().createParser(text)) {
+            toml.nextToken();
+            for (String key = toml.nextFieldName(); key != null; key = toml.nextFieldName()) {
+                Outline.Key place = placeOf(key);
+                Setting setting = settingAt(place);
+                values.put(setting, valueOf(setting, toml, place.line()));
+                lines.put(setting, place.line());
+            }
+        } catch (JsonProcessingException e) {
+            throw explained(e);
         }
         return new Recipe(Objects.requireNonNull(file.getParent()).toRealPath(), Optional.of(file), values, lines);
     }
 
-    private static String read(Path file) throws IOException {
-        if (!Files.isRegularFile(file)) {
-            throw new RecipeException(
-                    "the recipe " + file + (Files.exists(file) ? " is not a file." : " does not exist."),
-                    "Give --recipe the path of a broker.toml.");
+    private Outline.Key placeOf(String name) {
+        for (Outline.Key key : outline.keys()) {
+            if (key.name().equals(name)) {
+                return key;
+            }
         }
-        if (Files.size(file) > MAX_BYTES) {
-            throw new RecipeException(
-                    file + " is larger than a recipe's limit of 1 MiB.", "Use folders or globs in 'sources'.");
-        }
-        byte[] bytes = Files.readAllBytes(file);
-        // Neither byte of a UTF-16 byte order mark occurs in UTF-8.
-        boolean utf16 = bytes.length > 0 && (bytes[0] & 0xFE) == 0xFE;
-        try {
-            String text = (utf16 ? UTF_16 : UTF_8)
-                    .newDecoder()
-                    .decode(ByteBuffer.wrap(bytes))
-                    .toString();
-            return (text.startsWith("\uFEFF") ? text.substring(1) : text).replace("\r\n", "\n");
-        } catch (CharacterCodingException e) {
-            throw new RecipeException(file + " is not UTF-8 text.", "Save it as UTF-8.");
-        }
+        return new Outline.Key(name, 1, false); // Spelt with escapes.
     }
 
-    private Map<Setting, List<String>> settings() throws IOException {
-        Map<Setting, List<String>> values = new EnumMap<>(Setting.class);
-        try (JsonParser toml = new TomlFactory().createParser(text)) {
-            toml.nextToken();
-            for (String key = toml.nextFieldName(); key != null; key = toml.nextFieldName()) {
-                Setting setting = settingNamed(key);
-                values.put(setting, valueOf(setting, toml));
-            }
-        } catch (JsonProcessingException e) {
-            if (String.valueOf(e.getOriginalMessage()).startsWith("Duplicate key")) {
-                refuseRepeatedSettings();
-            }
-            JsonLocation location = e.getLocation();
-            throw new RecipeException(
-                    file + (location == null ? "" : ":" + location.getLineNr()) + ": this is not valid TOML: "
-                            + e.getOriginalMessage() + ".",
-                    "Write each setting once, with its text in quotes, as in: build = \"make\"");
-        }
-        return values;
-    }
-
-    /** The parser notices one only when it has read on, and does not name it. */
-    private void refuseRepeatedSettings() throws RecipeException {
+    private Setting settingAt(Outline.Key key) throws RecipeException {
+        List<String> known = new ArrayList<>();
         for (Setting setting : Setting.values()) {
-            Matcher line = linesThatSet(setting.key());
-            boolean isSet = line.find();
-            if (isSet && line.find()) {
-                throw new RecipeException(
-                        placeOf(line) + ": '" + setting.key() + "' is set twice.", "Keep one of the two.");
-            }
-        }
-    }
-
-    private Setting settingNamed(String key) throws RecipeException {
-        List<String> keys = new ArrayList<>();
-        for (Setting setting : Setting.values()) {
-            if (setting.key().equals(key)) {
+            if (setting.key().equals(key.name())) {
                 return setting;
             }
-            keys.add(setting.key());
+            known.add(setting.key());
         }
-        throw new RecipeException(where(key) + ": there is no setting '" + key + "'.", Spelling.advice(key, keys));
+        throw fault(
+                key.line(),
+                "there is no setting '" + shortened(key.name()) + "'.",
+                key.isTable() ? "A recipe has no [tables]; take this line out." : Spelling.advice(key.name(), known));
     }
 
-    private List<String> valueOf(Setting setting, JsonParser toml) throws IOException {
-        JsonToken token = toml.nextToken();
-        if (setting.kind() == Setting.Kind.SWITCH ? token.isBoolean() : token == JsonToken.VALUE_STRING) {
-            return List.of(toml.getText());
+    private List<String> valueOf(Setting setting, JsonParser toml, int line) throws IOException {
+        toml.nextToken();
+        Optional<List<String>> value = setting.kind() == Setting.Kind.SWITCH ? switchAt(toml) : textsAt(toml);
+        if (value.isEmpty()
+                || (setting.kind() == Setting.Kind.TEXT && value.get().size() > 1)) {
+            String expected = switch (setting.kind()) {
+                case TEXT -> "one text in quotes: " + setting.key() + " = \"" + setting.label() + "\"";
+                case LIST -> "a list of texts: " + setting.key() + " = [\"" + setting.label() + "\"]";
+                case SWITCH -> "true or false.";
+            };
+            throw fault(line, "'" + setting.key() + "' has the wrong kind of value.", "It takes " + expected);
         }
-        if (setting.kind() == Setting.Kind.LIST && token == JsonToken.START_ARRAY) {
-            List<String> texts = new ArrayList<>();
-            while (toml.nextToken() == JsonToken.VALUE_STRING) {
-                texts.add(toml.getText());
-            }
-            if (toml.currentToken() == JsonToken.END_ARRAY) {
-                return texts;
-            }
+        for (String one : value.get()) {
+            refuseUnseenCharacters(setting, one, line);
         }
-        String expected = switch (setting.kind()) {
-            case TEXT -> "text in quotes: " + setting.key() + " = \"" + setting.label() + "\"";
-            case LIST -> "a list of texts: " + setting.key() + " = [\"" + setting.label() + "\"]";
-            case SWITCH -> "true or false, without quotes.";
+        return value.get();
+    }
+
+    private static Optional<List<String>> switchAt(JsonParser toml) throws IOException {
+        return switch (toml.getText().strip().toLowerCase(Locale.ROOT)) {
+            case "true", "yes", "on", "1" -> Optional.of(List.of("true"));
+            case "false", "no", "off", "0" -> Optional.of(List.of("false"));
+            default -> Optional.empty();
         };
-        throw new RecipeException(
-                where(setting.key()) + ": '" + setting.key() + "' has the wrong kind of value.",
-                "It takes " + expected);
     }
 
-    /** The parser keeps no positions, so the key is looked for in the text. */
-    private String where(String key) {
-        Matcher line = linesThatSet(key);
-        return line.find() ? placeOf(line) : file.toString();
+    private static Optional<List<String>> textsAt(JsonParser toml) throws IOException {
+        if (toml.currentToken() == JsonToken.VALUE_STRING) {
+            return Optional.of(List.of(toml.getText()));
+        }
+        if (toml.currentToken() != JsonToken.START_ARRAY) {
+            return Optional.empty();
+        }
+        List<String> texts = new ArrayList<>();
+        while (toml.nextToken() == JsonToken.VALUE_STRING) {
+            texts.add(toml.getText());
+        }
+        return toml.currentToken() == JsonToken.END_ARRAY ? Optional.of(texts) : Optional.empty();
     }
 
-    private Matcher linesThatSet(String key) {
-        return Pattern.compile("^[ \\t\\[\"']*" + Pattern.quote(key) + "[\"' \\t]*[=.\\]]", Pattern.MULTILINE)
-                .matcher(text);
+    private void refuseUnseenCharacters(Setting setting, String value, int line) throws RecipeException {
+        if (value.indexOf('\0') >= 0) {
+            throw fault(line, "'" + setting.key() + "' has a NUL, which no name or command can hold.", "Take it out.");
+        }
+        // To a shell it is a letter, so the command would fail for a reason that nobody can see.
+        if (setting.kind() == Setting.Kind.TEXT
+                && value.contains(NO_BREAK_SPACE)
+                && !text.toLowerCase(Locale.ROOT).contains("\\u00a0")) {
+            throw fault(
+                    line,
+                    "'" + setting.key() + "' has a no-break space, as text from a web page may.",
+                    "Type its spaces again, or write \\u00A0 where you mean one.");
+        }
     }
 
-    private String placeOf(Matcher line) {
-        return file + ":" + numberOf(line);
+    private RecipeException explained(JsonProcessingException e) {
+        String reason = String.valueOf(e.getOriginalMessage());
+        // The reader notices a repeat only when it has read on, and does not name it.
+        if (reason.startsWith("Duplicate key")) {
+            Set<String> seen = new HashSet<>();
+            for (Outline.Key key : outline.keys()) {
+                if (!seen.add(key.name())) {
+                    return fault(key.line(), "'" + shortened(key.name()) + "' is set twice.", "Keep one of the two.");
+                }
+            }
+        }
+        JsonLocation location = e.getLocation();
+        int line = location == null ? 1 : Math.max(location.getLineNr(), 1);
+        return fault(
+                line,
+                "this is not valid TOML: " + shortened(reason) + ".",
+                fixFor(text.lines().skip(line - 1L).findFirst().orElse(""), reason));
     }
 
-    private int numberOf(Matcher line) {
-        return (int) text.substring(0, line.end()).lines().count();
+    private static String fixFor(String line, String reason) {
+        if (line.chars().anyMatch(c -> "“”„‘’".indexOf(c) >= 0)) {
+            return "Replace its curly quotes with straight ones, as in: build = \"make\"";
+        }
+        if (reason.contains("escape")) {
+            return "Write / in a path; or put the text in 'single quotes', where a backslash is only a backslash.";
+        }
+        return "Write each setting with = and its text in quotes, as in: build = \"make\"";
+    }
+
+    private static String shortened(String text) {
+        return text.length() <= MAX_QUOTED_CHARACTERS ? text : text.substring(0, MAX_QUOTED_CHARACTERS) + "...";
+    }
+
+    private RecipeException fault(int line, String cause, String fix) {
+        return new RecipeException(file + ":" + line + ": " + cause, fix);
     }
 }

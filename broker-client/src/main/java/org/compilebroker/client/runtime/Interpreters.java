@@ -7,6 +7,7 @@ import java.util.Optional;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.recipe.Recipe;
 import org.compilebroker.client.recipe.Setting;
+import org.compilebroker.client.recipe.Tilde;
 
 /** Reads and finds a recipe's {@code interpreter}. */
 public final class Interpreters {
@@ -15,6 +16,7 @@ public final class Interpreters {
     /** The program, then its flags. A path with a space in it is one word. */
     public static Optional<List<String>> namedBy(Recipe recipe, Environment environment) {
         return recipe.text(Setting.INTERPRETER)
+                .map(text -> Tilde.expand(text, environment::get))
                 .map(text -> environment.which(text, recipe.folder()).isPresent()
                         ? List.of(text)
                         : List.of(text.split("\\s+")));

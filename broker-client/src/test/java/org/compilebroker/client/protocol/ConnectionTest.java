@@ -1,9 +1,11 @@
 package org.compilebroker.client.protocol;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import java.util.HexFormat;
 import java.util.List;
 import org.compilebroker.key.Digest;
 import org.junit.jupiter.api.Test;
@@ -25,6 +27,29 @@ class ConnectionTest {
         assertThat(read("\uFEFF" + written.replace(",", ",\r\n") + "\r\n")).isEqualTo(CONNECTION);
     }
 
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
+            login:7643    | https://login:7643/
+            ["127.0.0.1"] | " 127.0.0.1 "
+            print":"      | print":"SHA256:
+            "}            | ",}
+            {             | /* ours */ {"later":1,
+            "             | '
+            """)
+    void whatCanMeanOnlyOneThingIsRead(String written, String edited) throws MalformedMessageException {
+        assertThat(read(CONNECTION.toJson().toString().replace(written, edited)))
+                .isEqualTo(CONNECTION);
+    }
+
+    @Test
+    void isReadFromUtf16WithCommentsAndAFingerprintFromOpenSsl() throws MalformedMessageException {
+        String pairs = HexFormat.ofDelimiter(":").withUpperCase().formatHex(FINGERPRINT.toBytes());
+        String text = "# ours\r// too\r" + CONNECTION.toJson().put("fingerprint", pairs);
+
+        assertThat(Connection.fromJson(JsonObject.parseEdited(text.getBytes(UTF_16))))
+                .isEqualTo(CONNECTION);
+    }
+
     @Test
     void aSitesFileNeedsOnlyAnAddressAndAFingerprint() throws MalformedMessageException {
         assertThat(read("{\"address\": \"[::1]:7643\", \"fingerprint\": \"" + FINGERPRINT + "\"}"))
@@ -36,7 +61,12 @@ class ConnectionTest {
             login:7643     | login               | "address"
             login:7643     | login:65536         | "address"
             login:7643     | :7643               | "address"
-            "fingerprint"  | "fingerprnt"        | "fingerprint" is missing
+            "fingerprint"  | "fingerprnt"        | did you mean "fingerprint"?
+            "fingerprint"  | "certificate"       | "fingerprint" is missing
+            "token"        | "chunk_proxy"       | did you mean "chunkProxy"?
+            "otherHosts"   | "address"           | a field twice at line 1
+            127.0.0.1      | login2:7643         | without a port
+            login:7643     | secret0token        | "address"
             print":"       | print":"00          | 64 hexadecimal digits
             ["127.0.0.1"]  | [1]                 | "otherHosts"
             0token         | 0token\\r\\nHost: x | "token"
@@ -79,6 +109,6 @@ class ConnectionTest {
     }
 
     private static Connection read(String text) throws MalformedMessageException {
-        return Connection.fromJson(JsonObject.parse(text.getBytes(UTF_8)));
+        return Connection.fromJson(JsonObject.parseEdited(text.getBytes(UTF_8)));
     }
 }

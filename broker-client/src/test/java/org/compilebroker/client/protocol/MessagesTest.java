@@ -93,11 +93,11 @@ class MessagesTest {
             {"fencingToken":"1","ttlMillis":1}                   | "fencingToken" must be a whole number
             {"fencingToken":1,"ttlMillis":1.5}                   | "ttlMillis" must be a whole number
             {"fencingToken":1,"ttlMillis":-1}                    | "ttlMillis" must be 0 or more
-            {"fencingToken":1,"fencingToken":2,"ttlMillis":1}    | not valid JSON
+            {"fencingToken":1,"fencingToken":2,"ttlMillis":1}    | a field twice
             {"fencingToken":99999999999999999999,"ttlMillis":1}  | not valid JSON
             {"fencingToken":1,"ttlMillis":[1,                    | not valid JSON
             {"fencingToken":1,"ttlMillis":1} {}                  | more after
-            {"a":[[[[[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]]]]}       | not valid JSON
+            {"a":[[[[[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]]]]}       | nested deeper than 16
             []                                                   | not a JSON object
             ''                                                   | not a JSON object
             """)

@@ -22,13 +22,31 @@ class UnitsTest {
             2d,       PT48H
             00:15:00, PT15M
             36:01:02, PT36H1M2S
+            1-02:00:00, PT26H
+            .5 hours, PT30M
+            1 hr 5 minutes, PT1H5M
+            3600000ms, PT1H
             """)
     void aDurationIsReadAsPeopleWriteIt(String text, Duration expected) {
         assertThat(Units.parseDuration(text)).isEqualTo(expected);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "15", "15:00", "1h30", "-5s", "1,5h", "5w", "s", "00:60:00", "99999999999999999999d"})
+    @ValueSource(
+            strings = {
+                "",
+                "15",
+                "15:00",
+                "1h30",
+                "-5s",
+                "1,5h",
+                "5w",
+                "1 5m",
+                "999999d",
+                "s",
+                "00:60:00",
+                "99999999999999999999d"
+            })
     void aDurationThatWouldTakeAGuessIsRefused(String text) {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> Units.parseDuration(text))
@@ -48,13 +66,23 @@ class UnitsTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"4096, 4096", "64k, 65536", "64M, 67108864", "1.5GiB, 1610612736", "20 GB, 20000000000", "7B, 7"})
+    @CsvSource({
+        "4096, 4096",
+        "64k, 65536",
+        "64M, 67108864",
+        "1.5GiB, 1610612736",
+        "20 GB, 20000000000",
+        "7B, 7",
+        "7 bytes, 7",
+        ".5k, 512",
+        "1P, 1125899906842624"
+    })
     void aSizeIsReadAsPeopleWriteIt(String text, long bytes) {
         assertThat(Units.parseBytes(text)).isEqualTo(bytes);
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"", "-1", "G", "10 apples", "1e9", "99999999999T"})
+    @ValueSource(strings = {"", "-1", "G", "10 apples", "1e9", "1.5", "1,5G", "99999999999T"})
     void whatIsNoSizeIsRefused(String text) {
         assertThatThrownBy(() -> Units.parseBytes(text)).hasMessageContaining("is not a size");
     }

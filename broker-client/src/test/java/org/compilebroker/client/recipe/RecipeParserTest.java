@@ -1,6 +1,7 @@
 package org.compilebroker.client.recipe;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,10 +11,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class RecipeParserTest {
@@ -68,7 +71,42 @@ class RecipeParserTest {
     void anotherEncodingIsRefusedRatherThanMisread() throws IOException {
         Files.writeString(file(), RECIPE, ISO_8859_1);
 
-        assertRefused(file(), file() + " is not UTF-8");
+        assertRefused(file(), file() + ": line 2 is not UTF-8");
+        assertRefused(Files.writeString(file(), RECIPE, UTF_16LE), file() + ": line 1 is not UTF-8");
+    }
+
+    static Stream<String> otherSpellings() {
+        return Stream.of(
+                RECIPE.replace("\n", "\r"),
+                RECIPE.replace(" = ", "\t=\t"),
+                RECIPE.replace(" = ", "\u00A0=\u200B\u3000"),
+                "```toml\n" + RECIPE + "```\n",
+                RECIPE.replace("\"numba\"", "['Ｎｕｍｂａ']"),
+                RECIPE.replace("\"python -O\"", "['python -O']"),
+                RECIPE.replace("true", "True"),
+                RECIPE.replace("true", "'yes'"));
+    }
+
+    @ParameterizedTest
+    @MethodSource("otherSpellings")
+    void whatCanMeanOnlyOneThingIsRead(String text) throws IOException {
+        assertThat(parse(text).values()).isEqualTo(VALUES);
+    }
+
+    @Test
+    void aCommandIsLeftAsItIsAndIsNotTakenForSettings() throws IOException {
+        String command = "env = True # [[[[[[[[[[[[[[[[[[[[\ncc \\\"a\\\" \"\"";
+
+        Recipe recipe = parse("build = \"\"\"\n" + command + "\"\"\"\nenv = 'A'");
+
+        assertThat(recipe.text(Setting.BUILD)).contains(command.replace("\\", ""));
+        assertThat(recipe.origin(Setting.ENV)).isEqualTo(file() + ":4");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"[", "{a=", "{a."})
+    void deepNestingIsRefusedWithItsLimit(String level) throws IOException {
+        assertRefused(Files.writeString(file(), "\nsources = " + level.repeat(100_000)), file() + ":2: ", "16 levels");
     }
 
     @ParameterizedTest
@@ -77,16 +115,21 @@ class RecipeParserTest {
             Source = ["a"]       | Did you mean 'sources'?
             cache-all = true     | Did you mean 'cache_all'?
             flavour = "x"        | Use one of: runtime, sources, build
-            [recipe]             | there is no setting 'recipe'
-            build = ["make"]     | build = "COMMAND"
+            environment = "A"    | Did you mean 'env'?
+            library = "m"        | Did you mean 'libraries'?
+            [recipe]             | no [tables]
+            build = ["a", "b"]   | build = "COMMAND"
+            build = "cc\u00A0-O2"     | no-break space
+            build = "\\u0000"    | NUL
+            sources = "a\\x.c"   | Write / in a path
             build.command = "cc" | build = "COMMAND"
             version = 3.12       | text in quotes
             sources = ["a", 1]   | a list of texts
-            cache_all = "true"   | without quotes
+            cache_all = "maybe"  | true or false
             build = make         | not valid TOML
             build = "make        | not valid TOML
             build: "make"        | not valid TOML
-            build = “make”       | not valid TOML
+            build = “make”       | curly quotes
             runtime = "numba"    | 'runtime' is set twice
             """)
     void aFaultIsNamedWithItsFileAndLine(String line, String complaint) throws IOException {
@@ -99,6 +142,9 @@ class RecipeParserTest {
     void whatIsNoRecipeIsNamed() throws IOException {
         assertRefused(file(), file() + " does not exist");
         assertRefused(folder, folder + " is not a file");
+        Path loop = folder.resolve("loop");
+        assertRefused(Files.createSymbolicLink(loop, loop), "leads nowhere");
+        assertRefused(Path.of("/dev/zero"), "is not a file");
         assertRefused(Files.writeString(file(), "#".repeat(2 << 20)), "1 MiB");
     }
 

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Optional;
+import org.compilebroker.client.protocol.Address;
 import org.compilebroker.client.protocol.Connection;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.protocol.MalformedMessageException;
@@ -35,7 +36,7 @@ record ConnectionFile(Path path) {
             return;
         }
         try {
-            JsonObject json = JsonObject.parse(content);
+            JsonObject json = JsonObject.parseEdited(content);
             Connection connection = Connection.fromJson(json);
             if (leadsToAnotherLiveBroker(json, connection, own)) {
                 throw CommandException.failed(path + " leads to another broker, which is running at "
@@ -44,7 +45,7 @@ record ConnectionFile(Path path) {
             }
         } catch (MalformedMessageException e) {
             throw CommandException.badUsage(path + " is not a connection file: " + e.getMessage()
-                    + ".\nDelete it, or set " + Connection.VARIABLE + " to another file.");
+                    + ".\nCorrect or delete it, or set " + Connection.VARIABLE + " to another file.");
         }
     }
 
@@ -79,10 +80,20 @@ record ConnectionFile(Path path) {
                     Files.createDirectories(folder), PosixFilePermissions.fromString("rwxr-xr-x"));
         }
         PrivateFiles.createFolders(folder);
-        Connection written = isPublic ? connection.withoutToken() : connection;
+        Connection written = (isPublic ? connection.withoutToken() : connection).withChunkProxy(chunkProxy());
         PrivateFiles.replace(file, written.toJson().put(DATA_FIELD, data.toString()));
         if (isPublic) {
             Files.setPosixFilePermissions(file, PosixFilePermissions.fromString("rw-r--r--"));
+        }
+    }
+
+    /** The one field that is added by hand, and so must outlive a restart. */
+    private Optional<Address> chunkProxy() throws IOException {
+        byte[] content = PrivateFiles.read(path).orElse(new byte[0]);
+        try {
+            return Connection.fromJson(JsonObject.parseEdited(content)).chunkProxy();
+        } catch (MalformedMessageException isEmpty) {
+            return Optional.empty(); // Any other fault has stopped the start by now.
         }
     }
 

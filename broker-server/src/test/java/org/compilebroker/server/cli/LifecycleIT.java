@@ -23,6 +23,7 @@ import org.compilebroker.client.artifact.Chunk;
 import org.compilebroker.client.artifact.ChunkRef;
 import org.compilebroker.client.artifact.Entry;
 import org.compilebroker.client.artifact.Manifest;
+import org.compilebroker.client.protocol.Address;
 import org.compilebroker.client.protocol.ArtifactRef;
 import org.compilebroker.client.protocol.Claim;
 import org.compilebroker.client.protocol.Connection;
@@ -99,7 +100,7 @@ class LifecycleIT {
     }
 
     @Test
-    void aKillLosesNothingThatWasAcknowledgedAndNoLeaseSurvivesIt() throws IOException {
+    void aKillLosesNothingThatWasAcknowledgedOrAddedByHandAndNoLeaseSurvivesIt() throws IOException {
         broker.start().json();
         Connection connection = broker.connection();
         Key unfinished = Tree.key("unfinished");
@@ -110,8 +111,13 @@ class LifecycleIT {
             artifact = client.publish(KEY, TREE, false);
         }
 
+        String edited = Files.readString(broker.connectionFile).replace("}", ", \"chunkProxy\": \"squid:3128/\",}");
+        Files.writeString(broker.connectionFile, "// With our proxy.\r\n" + edited);
+
         broker.kill();
         assertThat(broker.start().json().flag("alreadyRunning")).isFalse();
+
+        assertThat(broker.connection().chunkProxy()).contains(new Address("squid", 3128));
 
         try (WireClient client = new WireClient(connection)) {
             assertThat(client.claim(KEY, "b")).isEqualTo(new Claim.Hit(artifact));
