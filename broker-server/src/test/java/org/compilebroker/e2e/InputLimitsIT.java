@@ -46,7 +46,8 @@ class InputLimitsIT {
 
     @Test
     void loopsPipesAndDevicesAmongTheSourcesArePassedOver() throws IOException {
-        Finished key = sh("(cd src; mkfifo pipe; ln -s . here; ln -s loop loop; ln -s /dev/zero)" + CAPPED + "key --json");
+        Finished key =
+                sh("(cd src; mkfifo pipe; ln -s . here; ln -s loop loop; ln -s /dev/zero)" + CAPPED + "key --json");
 
         assertThat(key.json().object("parts").object("sources").names()).containsExactly("src/a.c");
     }

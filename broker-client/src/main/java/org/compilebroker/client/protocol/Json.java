@@ -24,11 +24,16 @@ import org.compilebroker.client.recipe.SavedText;
 /** Turns a {@link JsonObject} into bytes and back with Jackson's streaming layer, which starts 90 ms sooner than databind. */
 final class Json {
     private static final int MAX_NESTING = 16;
+    /** Each costs far more memory than the byte or two that it may take to write. */
+    private static final int MAX_TOKENS = 1_000_000;
+
     private static final JsonFactory FACTORY = JsonFactory.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .disable(JsonFactory.Feature.INTERN_FIELD_NAMES)
-            .streamReadConstraints(
-                    StreamReadConstraints.builder().maxNestingDepth(MAX_NESTING).build())
+            .streamReadConstraints(StreamReadConstraints.builder()
+                    .maxNestingDepth(MAX_NESTING)
+                    .maxTokenCount(MAX_TOKENS)
+                    .build())
             .build();
 
     private Json() {}
@@ -67,8 +72,8 @@ final class Json {
         } catch (MalformedMessageException e) {
             throw e;
         } catch (StreamConstraintsException e) {
-            throw new MalformedMessageException(
-                    "it is nested deeper than " + MAX_NESTING + " levels, or has an overlong value");
+            throw new MalformedMessageException("it is nested deeper than " + MAX_NESTING
+                    + " levels, has more than 1,000,000 tokens, or has an overlong value");
         } catch (IOException e) {
             // Jackson's own message quotes the text, which may hold a token.
             String where = e instanceof JsonProcessingException fault && fault.getLocation() != null
