@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
@@ -41,6 +42,13 @@ public final class Digest implements Comparable<Digest> {
 
     public static Digest of(byte[] content) {
         return fromBytes(sha256().digest(content));
+    }
+
+    /** Of the bytes that remain, which it leaves unread. */
+    public static Digest of(ByteBuffer content) {
+        MessageDigest sha256 = sha256();
+        sha256.update(content.duplicate());
+        return fromBytes(sha256.digest());
     }
 
     public static Digest of(String text) {

@@ -1,7 +1,10 @@
 package org.compilebroker.client.artifact;
 
 import com.github.luben.zstd.Zstd;
+import com.github.luben.zstd.ZstdDecompressCtx;
 import com.github.luben.zstd.ZstdException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
 import org.compilebroker.key.Digest;
 
 /**
@@ -10,7 +13,7 @@ import org.compilebroker.key.Digest;
  * @param stored the compressed bytes; not copied, so never to be changed
  */
 public record Chunk(Digest id, byte[] stored) {
-    /** How much of a tree goes into one chunk. Larger ones are served more slowly. */
+    /** About how much of a tree goes into one chunk. Larger ones are served more slowly. */
     public static final int TARGET_BYTES = 1 << 20;
 
     /** The most that a chunk of file contents may inflate to. */
@@ -22,27 +25,49 @@ public record Chunk(Digest id, byte[] stored) {
     private static final int ZSTD_LEVEL = 3;
 
     public static Chunk compress(byte[] content) {
-        byte[] stored = Zstd.compress(content, ZSTD_LEVEL);
+        return compress(content, content.length);
+    }
+
+    static Chunk compress(byte[] buffer, int length) {
+        byte[] stored = Zstd.compress(length == buffer.length ? buffer : Arrays.copyOf(buffer, length), ZSTD_LEVEL);
         return new Chunk(Digest.of(stored), stored);
+    }
+
+    ChunkRef toRef(int contentBytes) {
+        return new ChunkRef(id, contentBytes, stored.length);
     }
 
     /** Accepts bytes from a disk or a network only if they are the chunk that was asked for. */
     public static Chunk verified(Digest id, byte[] stored) throws DamagedArtifactException {
+        verify(id, ByteBuffer.wrap(stored));
+        return new Chunk(id, stored);
+    }
+
+    static void verify(Digest id, ByteBuffer stored) throws DamagedArtifactException {
         if (!Digest.of(stored).equals(id)) {
             throw new DamagedArtifactException("chunk " + id.abbreviated() + " does not match its SHA-256");
         }
-        return new Chunk(id, stored);
     }
 
     /** Does what a restore would do with this chunk, and keeps nothing. */
     public void checkInflatesTo(int contentBytes) throws DamagedArtifactException {
-        inflate(new byte[contentBytes], contentBytes);
+        inflate(id, ByteBuffer.wrap(stored), ByteBuffer.allocate(contentBytes));
     }
 
-    /** Inflates to exactly {@code contentBytes} at the start of {@code buffer}. */
-    void inflate(byte[] buffer, int contentBytes) throws DamagedArtifactException {
-        try {
-            if (Zstd.decompressByteArray(buffer, 0, contentBytes, stored, 0, stored.length) != contentBytes) {
+    /** Fills {@code content} exactly to its limit. Both buffers start at 0, and {@code stored} is on the heap. */
+    static void inflate(Digest id, ByteBuffer stored, ByteBuffer content) throws DamagedArtifactException {
+        try (ZstdDecompressCtx zstd = new ZstdDecompressCtx()) {
+            int inflated = content.isDirect()
+                    ? zstd.decompressByteArrayToDirectByteBuffer(
+                            content, 0, content.limit(), stored.array(), stored.arrayOffset(), stored.limit())
+                    : zstd.decompressByteArray(
+                            content.array(),
+                            content.arrayOffset(),
+                            content.limit(),
+                            stored.array(),
+                            stored.arrayOffset(),
+                            stored.limit());
+            if (inflated != content.limit()) {
                 throw new DamagedArtifactException("chunk " + id.abbreviated() + " is shorter than its stated size");
             }
         } catch (ZstdException e) {

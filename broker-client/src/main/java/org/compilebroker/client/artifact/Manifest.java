@@ -70,6 +70,13 @@ public record Manifest(List<Entry> entries, List<ChunkRef> chunks) {
         return bytes;
     }
 
+    /** With only these files and links, and all the folders. A restore of it skips the chunks that hold none of them. */
+    public Manifest narrowedTo(Set<String> paths) {
+        List<Entry> kept = new ArrayList<>(entries);
+        kept.removeIf(entry -> !(entry instanceof Entry.Folder) && !paths.contains(entry.path()));
+        return new Manifest(kept, chunks);
+    }
+
     /**
      * Adds the entries of {@code later} whose paths are new. Returns this very manifest if there are none.
      *

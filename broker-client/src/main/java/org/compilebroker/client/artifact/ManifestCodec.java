@@ -8,6 +8,7 @@ import com.github.luben.zstd.Zstd;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.time.DateTimeException;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,9 +22,11 @@ import org.compilebroker.key.Digest;
  * {"format": 1,
  *  "chunks": [[id, contentBytes, storedBytes], ...],
  *  "entries": [[path, seconds, nanos, "folder", mode],
- *              [path, seconds, nanos, "file", mode, offset, size],
+ *              [path, seconds, nanos, "file", mode, gap, size],
  *              [path, seconds, nanos, "link", target], ...]}
  * </pre>
+ *
+ * A gap counts from the end of the file before. It is nearly always 0, and so costs nothing once compressed.
  */
 final class ManifestCodec {
     private static final int FORMAT = 1;
@@ -47,8 +50,10 @@ final class ManifestCodec {
             }
             out.writeEndArray();
             out.writeArrayFieldStart("entries");
+            long position = 0;
             for (Entry entry : manifest.entries()) {
-                write(entry, out);
+                write(entry, position, out);
+                position = entry instanceof Entry.File file ? file.end() : position;
             }
             out.writeEndArray();
             out.writeEndObject();
@@ -62,7 +67,7 @@ final class ManifestCodec {
         return chunk;
     }
 
-    private static void write(Entry entry, JsonGenerator out) throws IOException {
+    private static void write(Entry entry, long position, JsonGenerator out) throws IOException {
         out.writeStartArray();
         out.writeString(entry.path());
         Instant mtime = entry.mtime();
@@ -74,7 +79,7 @@ final class ManifestCodec {
         } else if (entry instanceof Entry.File file) {
             out.writeString("file");
             out.writeNumber(file.mode());
-            out.writeNumber(file.offset());
+            out.writeNumber(file.offset() - position);
             out.writeNumber(file.size());
         } else if (entry instanceof Entry.Link link) {
             out.writeString("link");
@@ -89,7 +94,7 @@ final class ManifestCodec {
             throw new DamagedArtifactException("the manifest states an impossible size");
         }
         byte[] json = new byte[(int) jsonBytes];
-        chunk.inflate(json, json.length);
+        Chunk.inflate(chunk.id(), ByteBuffer.wrap(chunk.stored()), ByteBuffer.wrap(json));
         try (JsonParser in = JSON.createParser(json)) {
             return read(in);
         } catch (IOException | IllegalArgumentException | DateTimeException | ArithmeticException e) {
@@ -113,8 +118,11 @@ final class ManifestCodec {
         List<Entry> entries = new ArrayList<>();
         expect(in, JsonToken.FIELD_NAME);
         expect(in, JsonToken.START_ARRAY);
+        long position = 0;
         while (in.nextToken() == JsonToken.START_ARRAY && entries.size() <= Manifest.MAX_ENTRIES) {
-            entries.add(readEntry(in));
+            Entry entry = readEntry(in, position);
+            entries.add(entry);
+            position = entry instanceof Entry.File file ? file.end() : position;
             expect(in, JsonToken.END_ARRAY);
         }
         Manifest manifest = new Manifest(entries, chunks);
@@ -122,12 +130,12 @@ final class ManifestCodec {
         return manifest;
     }
 
-    private static Entry readEntry(JsonParser in) throws IOException {
+    private static Entry readEntry(JsonParser in, long position) throws IOException {
         String path = text(in);
         Instant mtime = Instant.ofEpochSecond(number(in), number(in));
         return switch (text(in)) {
             case "folder" -> new Entry.Folder(path, smallNumber(in), mtime);
-            case "file" -> new Entry.File(path, smallNumber(in), mtime, number(in), number(in));
+            case "file" -> new Entry.File(path, smallNumber(in), mtime, position + number(in), number(in));
             case "link" -> new Entry.Link(path, mtime, text(in));
             default -> throw new IOException("'" + path + "' is of an unknown kind");
         };

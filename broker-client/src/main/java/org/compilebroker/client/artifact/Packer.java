@@ -1,14 +1,11 @@
 package org.compilebroker.client.artifact;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardOpenOption.READ;
-
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentSkipListMap;
 
 /** Turns a tree into chunks and a manifest. Files lie end to end, so small ones share a chunk. */
 public final class Packer {
@@ -27,37 +24,27 @@ public final class Packer {
     public static Chunk pack(Path root, List<Entry> entries, ChunkSink sink) throws IOException {
         List<Entry.File> files = Manifest.filesOf(entries);
         long totalBytes = files.isEmpty() ? 0 : files.get(files.size() - 1).end();
-        long chunkCount = (totalBytes + Chunk.TARGET_BYTES - 1) / Chunk.TARGET_BYTES;
+        Cutter cutter = new Cutter(root, files);
+        Map<Integer, ChunkRef> chunks = new ConcurrentSkipListMap<>();
         try {
-            ManifestRules.checkCounts(entries.size(), chunkCount);
-            ChunkRef[] chunks = new ChunkRef[(int) chunkCount];
-            Workers.forEachChunk(chunks.length, Chunk.TARGET_BYTES, (index, buffer) -> {
-                long start = (long) index * Chunk.TARGET_BYTES;
-                int length = (int) Math.min(Chunk.TARGET_BYTES, totalBytes - start);
-                for (Slice slice : Slice.inChunk(files, start, length)) {
-                    read(root, slice, buffer);
-                }
-                Chunk chunk = Chunk.compress(length == buffer.length ? buffer : Arrays.copyOf(buffer, length));
-                sink.put(chunk);
-                chunks[index] = new ChunkRef(chunk.id(), length, chunk.stored().length);
+            ManifestRules.checkCounts(entries.size(), totalBytes / Chunk.TARGET_BYTES);
+            Workers.move(totalBytes, () -> {
+                byte[] buffer = new byte[Boundaries.MAX_WEIGHT];
+                return () -> {
+                    Optional<Cutter.Piece> piece = cutter.next(buffer);
+                    if (piece.isPresent()) {
+                        Chunk chunk = Chunk.compress(buffer, piece.get().length());
+                        sink.put(chunk);
+                        chunks.put(piece.get().index(), chunk.toRef(piece.get().length()));
+                    }
+                    return piece.isPresent();
+                };
             });
-            Chunk manifest = new Manifest(entries, Arrays.asList(chunks)).toChunk();
+            Chunk manifest = new Manifest(entries, List.copyOf(chunks.values())).toChunk();
             sink.put(manifest);
             return manifest;
         } catch (IllegalArgumentException e) {
             throw new IOException(root + " cannot be an artifact: " + e.getMessage(), e);
-        }
-    }
-
-    private static void read(Path root, Slice slice, byte[] content) throws IOException {
-        Path path = root.resolve(slice.file().path());
-        try (FileChannel in = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
-            ByteBuffer bytes = slice.within(content);
-            while (bytes.hasRemaining()) {
-                if (in.size() != slice.file().size() || in.read(bytes, slice.positionInFile() + bytes.position()) < 0) {
-                    throw new IOException(path + " changed while it was being published");
-                }
-            }
         }
     }
 }

@@ -1,42 +1,61 @@
 package org.compilebroker.client.artifact;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
-import static java.nio.file.StandardOpenOption.CREATE;
-import static java.nio.file.StandardOpenOption.WRITE;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
-import org.compilebroker.key.Digest;
+import java.util.Map;
 
 /** Writes a manifest's tree. No byte reaches the disk before its chunk has been checked against the manifest. */
 public final class Restorer {
-    /** Gives a chunk's stored bytes, unchecked, to several threads at once. */
-    public interface ChunkSource {
-        byte[] get(Digest id) throws IOException;
-    }
-
     private Restorer() {}
 
-    public static Manifest manifest(Digest id, ChunkSource source) throws IOException {
-        return Manifest.fromChunk(Chunk.verified(id, source.get(id)));
-    }
-
-    /** Fills the empty folder {@code root}. After a failure it holds a part of the tree, for the caller to delete. */
-    public static void restore(Manifest manifest, ChunkSource source, Path root) throws IOException {
+    /**
+     * Fills the folder {@code root}. After a failure it holds a part of the tree. A later restore into it keeps what it can
+     * prove right, and deletes the rest.
+     */
+    public static void restore(Manifest manifest, Supply supply, Path root) throws IOException {
+        boolean resumes = !Tree.children(root).isEmpty();
+        if (resumes) {
+            Map<String, Entry> wanted = new HashMap<>();
+            manifest.entries().forEach(entry -> wanted.put(entry.path(), entry));
+            prune(root, "", wanted);
+        }
         for (Entry entry : manifest.entries()) {
+            Path path = root.resolve(entry.path());
+            if (resumes && Files.exists(path, NOFOLLOW_LINKS)) {
+                continue;
+            }
             if (entry instanceof Entry.Folder) {
-                Files.createDirectory(root.resolve(entry.path()));
+                Files.createDirectory(path);
             } else if (entry instanceof Entry.File file && file.size() == 0) {
-                Files.createFile(root.resolve(entry.path()));
+                Files.createFile(path);
             }
         }
-        writeContents(manifest, source, root);
+        writeContents(Span.allOf(manifest), supply, root, resumes);
         finish(manifest.entries(), root);
+    }
+
+    /** Leaves only the manifest's folders, and its files where they are not too long, all writable. */
+    private static void prune(Path folder, String prefix, Map<String, Entry> wanted) throws IOException {
+        for (Path child : Tree.children(folder)) {
+            Entry entry = wanted.get(prefix + child.getFileName());
+            BasicFileAttributes found = Files.readAttributes(child, BasicFileAttributes.class, NOFOLLOW_LINKS);
+            if (entry instanceof Entry.Folder && found.isDirectory()) {
+                Tree.setMode(child, Tree.OWNER_ONLY);
+                prune(child, entry.path() + "/", wanted);
+            } else if (entry instanceof Entry.File file && found.isRegularFile() && found.size() <= file.size()) {
+                Tree.setMode(child, Tree.OWNER_READ_WRITE);
+            } else {
+                Tree.delete(child);
+            }
+        }
     }
 
     /**
@@ -69,31 +88,20 @@ public final class Restorer {
         }
     }
 
-    private static void writeContents(Manifest manifest, ChunkSource source, Path root) throws IOException {
-        List<ChunkRef> chunks = manifest.chunks();
-        List<Entry.File> files = manifest.files();
-        long[] starts = new long[chunks.size() + 1];
-        int largest = 0;
-        for (int i = 0; i < chunks.size(); i++) {
-            starts[i + 1] = starts[i] + chunks.get(i).contentBytes();
-            largest = Math.max(largest, chunks.get(i).contentBytes());
-        }
-        Workers.forEachChunk(chunks.size(), largest, (index, buffer) -> {
-            ChunkRef chunk = chunks.get(index);
-            Chunk.verified(chunk.id(), source.get(chunk.id())).inflate(buffer, chunk.contentBytes());
-            for (Slice slice : Slice.inChunk(files, starts[index], chunk.contentBytes())) {
-                write(root, slice, buffer);
-            }
+    private static void writeContents(List<Span> spans, Supply supply, Path root, boolean resumes) throws IOException {
+        int bufferBytes = Span.bufferBytes(spans);
+        Span.forEach(spans, () -> {
+            byte[] spare = new byte[bufferBytes];
+            // Direct, or the JDK would copy it once more on its way to the file.
+            ByteBuffer content = ByteBuffer.allocateDirect(bufferBytes);
+            return span -> {
+                if (!resumes || span.readBack(root).isEmpty()) {
+                    ChunkRef chunk = span.chunk();
+                    Chunk.inflate(chunk.id(), supply.get(chunk.id(), spare), content.limit(chunk.contentBytes()));
+                    span.write(content, root);
+                }
+            };
         });
-    }
-
-    private static void write(Path root, Slice slice, byte[] content) throws IOException {
-        try (FileChannel out = FileChannel.open(root.resolve(slice.file().path()), CREATE, WRITE, NOFOLLOW_LINKS)) {
-            ByteBuffer bytes = slice.within(content);
-            while (bytes.hasRemaining()) {
-                out.write(bytes, slice.positionInFile() + bytes.position());
-            }
-        }
     }
 
     private static void finish(Entry entry, Path root) throws IOException {

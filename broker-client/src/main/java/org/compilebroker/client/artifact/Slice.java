@@ -38,7 +38,7 @@ record Slice(Entry.File file, long positionInFile, int positionInChunk, int leng
     }
 
     /** This slice's bytes in a chunk's content, with position 0 at its start. */
-    ByteBuffer within(byte[] content) {
-        return ByteBuffer.wrap(content, positionInChunk, length).slice();
+    ByteBuffer within(ByteBuffer content) {
+        return content.slice(positionInChunk, length);
     }
 }

@@ -23,6 +23,8 @@ import java.util.function.Predicate;
 public final class Tree {
     public static final int OWNER_ONLY = 0700;
 
+    static final int OWNER_READ_WRITE = 0600;
+
     private static final int OWNER_READ_BIT = 0400;
 
     private final Predicate<Path> wanted;

@@ -4,38 +4,40 @@ import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 
-/** Works through an artifact's chunks on a few threads, each with one buffer, so memory stays flat. */
+/** Works through an artifact's chunks on a few threads, each with its own buffers, so memory stays flat. */
 final class Workers {
     private static final int MAX_THREADS = 4;
 
-    /** Each thread opens a TLS connection, which is only worth it with this many chunks to move. */
-    private static final int CHUNKS_PER_THREAD = 4;
+    /** Each thread opens a connection, which is only worth it with this much to move. */
+    private static final int BYTES_PER_THREAD = 8 << 20;
 
+    /** One thread's work, with that thread's buffers. */
     interface Task {
-        void run(int chunkIndex, byte[] buffer) throws IOException;
+        /** Moves one chunk. False if none was left. */
+        boolean next() throws IOException;
     }
 
     private Workers() {}
 
     /** Returns once every thread has ended. The first failure stops the rest, and is thrown. */
-    static void forEachChunk(int chunks, int bufferBytes, Task task) throws IOException {
-        AtomicInteger next = new AtomicInteger();
+    static void move(long bytes, Supplier<Task> tasks) throws IOException {
         AtomicReference<Throwable> failure = new AtomicReference<>();
         Runnable worker = () -> {
             try {
-                byte[] buffer = new byte[bufferBytes];
-                for (int i = next.getAndIncrement(); i < chunks && failure.get() == null; i = next.getAndIncrement()) {
-                    task.run(i, buffer);
+                Task task = tasks.get();
+                boolean more = true;
+                while (more && failure.get() == null) {
+                    more = task.next();
                 }
             } catch (IOException | RuntimeException | Error e) {
                 failure.compareAndSet(null, e);
             }
         };
         List<Thread> helpers = new ArrayList<>();
-        for (int i = 1; i < Math.min(MAX_THREADS, chunks / CHUNKS_PER_THREAD); i++) {
+        for (int i = 1; i < Math.min(MAX_THREADS, bytes / BYTES_PER_THREAD); i++) {
             Thread helper = new Thread(worker, "chunks-" + i);
             helper.start();
             helpers.add(helper);

@@ -172,7 +172,7 @@ final class Invocation implements AutoCloseable {
     RemoteBroker broker() {
         if (broker == null) {
             String id = Long.toHexString(new SecureRandom().nextLong());
-            broker = new RemoteBroker(connectionFiles(), new Claimant(id, node(), job.id(), job.step()));
+            broker = new RemoteBroker(connectionFiles(), new Claimant(id, node(), job.id(), job.step()), log::say);
         }
         return broker;
     }

@@ -11,6 +11,7 @@ enum Subcommand {
     PREWARM(
             "Build on each kind of node through the scheduler, and wait.",
             "broker-client prewarm -- --account=physics"),
+    BROADCAST("In a Slurm batch script: download once, and hand it to every node.", "broker-client broadcast"),
     KEY("Show the key and its parts.", "broker-client key --json"),
     PROBE("Show this node's architecture.", "srun broker-client probe"),
     EXPLAIN("Show why this node misses: what differs from the nearest key.", "broker-client explain"),
@@ -48,6 +49,7 @@ enum Subcommand {
             case ENV -> new EnvCommand();
             case PUBLISH -> new PublishCommand();
             case PREWARM -> new PrewarmCommand();
+            case BROADCAST -> new BroadcastCommand();
             case KEY -> new KeyCommand();
             case PROBE -> new ProbeCommand();
             case EXPLAIN -> new ExplainCommand();

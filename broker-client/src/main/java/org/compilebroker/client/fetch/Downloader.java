@@ -6,12 +6,12 @@ import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.List;
+import java.util.LinkedHashSet;
 import java.util.Set;
 import org.compilebroker.client.artifact.Entry;
 import org.compilebroker.client.artifact.Manifest;
 import org.compilebroker.client.artifact.Restorer;
+import org.compilebroker.client.artifact.Supply;
 import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.node.CacheFolder;
 import org.compilebroker.client.node.CacheFolder.State;
@@ -24,9 +24,9 @@ import org.compilebroker.client.remote.RemoteBroker;
  *
  * @param what the artifact, as the subject of a message
  */
-record Downloader(RemoteBroker broker, Room room, String what, Log log) {
+record Downloader(Supply supply, Room room, String what, Log log) {
     static Manifest manifestOf(ArtifactRef artifact, RemoteBroker broker) throws IOException {
-        return Restorer.manifest(artifact.manifest(), broker::getChunk);
+        return new Supply(broker::getChunk).manifest(artifact.manifest());
     }
 
     void replace(CacheFolder folder, Manifest manifest) throws IOException {
@@ -36,19 +36,19 @@ record Downloader(RemoteBroker broker, Room room, String what, Log log) {
 
     /** Adds the files that the cache lacks, one at a time, as programs may be using it. False if there were none. */
     boolean complete(CacheFolder folder, Manifest manifest) throws IOException {
-        List<Entry> missing = new ArrayList<>();
+        Set<String> missing = new LinkedHashSet<>();
         for (Entry entry : manifest.entries()) {
             if (!Files.exists(folder.cache().resolve(entry.path()), NOFOLLOW_LINKS)) {
-                missing.add(entry);
+                missing.add(entry.path());
             }
         }
         if (!missing.isEmpty()) {
             Files.createDirectories(folder.cache());
-            Path staging = restoreBeside(folder, manifest);
-            for (Entry entry : missing) {
+            Path staging = restoreBeside(folder, manifest.narrowedTo(missing));
+            for (String path : missing) {
                 // A folder has brought its entries along.
-                if (Files.exists(staging.resolve(entry.path()), NOFOLLOW_LINKS)) {
-                    Files.move(staging.resolve(entry.path()), folder.cache().resolve(entry.path()), ATOMIC_MOVE);
+                if (Files.exists(staging.resolve(path), NOFOLLOW_LINKS)) {
+                    Files.move(staging.resolve(path), folder.cache().resolve(path), ATOMIC_MOVE);
                 }
             }
             Tree.delete(staging);
@@ -71,21 +71,26 @@ record Downloader(RemoteBroker broker, Room room, String what, Log log) {
         for (Entry entry : manifest.entries()) {
             bytes += Room.onDisk(entry instanceof Entry.File file ? file.size() : 0);
         }
-        room.make(what, bytes, folder);
-        Meter meter = new Meter(log, "downloading");
         try {
-            Restorer.restore(
-                    manifest,
-                    id -> {
-                        byte[] chunk = broker.getChunk(id);
-                        meter.add(chunk);
-                        return chunk;
-                    },
-                    staging);
+            makeRoom(bytes, folder);
+            supply.tell(new Meter(log, "downloading")::add);
+            Restorer.restore(manifest, supply, staging);
             return staging;
         } catch (IOException e) {
             Tree.delete(staging);
             throw e;
+        }
+    }
+
+    /** What a killed restore has left is worth keeping only while there is room beside it. */
+    private void makeRoom(long bytes, CacheFolder folder) throws IOException {
+        try {
+            room.make(what, bytes, folder);
+        } catch (Room.FullException e) {
+            for (Path left : Tree.children(folder.staging())) {
+                Tree.delete(left);
+            }
+            room.make(what, bytes, folder);
         }
     }
 }

@@ -8,6 +8,7 @@ import org.compilebroker.client.artifact.DamagedArtifactException;
 import org.compilebroker.client.artifact.Entry;
 import org.compilebroker.client.artifact.Manifest;
 import org.compilebroker.client.artifact.Restorer;
+import org.compilebroker.client.artifact.Supply;
 import org.compilebroker.client.node.CacheFolder;
 import org.compilebroker.client.node.CacheFolder.State;
 import org.compilebroker.client.node.Log;
@@ -30,6 +31,7 @@ final class Fetcher {
 
     private final Subject subject;
     private final Key key;
+    private final Site site;
     private final RemoteBroker broker;
     private final Policy policy;
     private final Room room;
@@ -38,10 +40,12 @@ final class Fetcher {
     private final Claims claims;
     private final Uploader uploader;
     private final boolean onDemand;
+    private boolean wasDelivered;
 
     Fetcher(Subject subject, Site site) throws IOException {
         this.subject = subject;
         this.key = subject.key();
+        this.site = site;
         this.broker = site.broker();
         this.policy = site.policy();
         this.room = site.room();
@@ -82,6 +86,8 @@ final class Fetcher {
     }
 
     private Fetched fetch(Offer offer) throws IOException {
+        wasDelivered = Delivery.unpack(
+                subject, site, (manifest, supply) -> shelf.change(folder -> install(manifest, supply, folder)));
         // Only an artifact that can grow may have more on the broker than on this node.
         if (!onDemand && shelf.folder().state() == State.PUBLISHED) {
             subject.equip(shelf.folder().folder());
@@ -108,8 +114,7 @@ final class Fetcher {
         Claim claim = claims.settle(offer, usable ? Duration.ZERO : policy.patience());
         if (claim instanceof Claim.Hit hit) {
             return done(
-                    shelf.change(folder -> restore(hit.artifact(), folder)),
-                    hit.artifact().extensible());
+                    shelf.change(folder -> restore(hit, folder)), hit.artifact().extensible());
         }
         if (claim instanceof Claim.Granted granted) {
             HeldLease lease = HeldLease.keep(broker, key, offer, granted.lease());
@@ -129,27 +134,45 @@ final class Fetcher {
         return done(shelf.change(this::open), onDemand);
     }
 
-    private Outcome restore(ArtifactRef artifact, CacheFolder folder) throws IOException {
-        Downloader downloader =
-                new Downloader(broker, room, subject instanceof Stage ? "it" : "the compiled code", log);
+    private Outcome restore(Claim.Hit hit, CacheFolder folder) throws IOException {
         boolean wasWhole = folder.state().isWhole();
         boolean downloaded = false;
-        if (onDemand) {
-            Manifest manifest = Downloader.manifestOf(artifact, broker);
-            downloaded = downloader.complete(folder, manifest);
-            try {
-                // What was compiled here while the broker was away, or after the publishing rank had ended.
-                uploader.extend(artifact, manifest, folder.cache());
-            } catch (BrokerException e) {
-                failOpen(e);
+        if (onDemand || !wasWhole) {
+            try (Downlink link = new Downlink(hit, site)) {
+                Manifest manifest = link.supply().manifest(hit.artifact().manifest());
+                downloaded = install(manifest, link.supply(), folder);
+                shareAdditions(hit.artifact(), manifest, folder);
             }
-        } else if (!wasWhole) {
-            downloader.replace(folder, Downloader.manifestOf(artifact, broker));
         }
         if (claims.waited()) {
             return Outcome.WAITED;
         }
         return wasWhole && !downloaded ? Outcome.LOCAL : Outcome.HIT;
+    }
+
+    /** Returns false if the folder had it all. */
+    private boolean install(Manifest manifest, Supply supply, CacheFolder folder) throws IOException {
+        Downloader downloader =
+                new Downloader(supply, room, subject instanceof Stage ? "it" : "the compiled code", log);
+        if (onDemand) {
+            return downloader.complete(folder, manifest);
+        }
+        boolean isNeeded = !folder.state().isWhole();
+        if (isNeeded) {
+            downloader.replace(folder, manifest);
+        }
+        return isNeeded;
+    }
+
+    /** What was compiled here while the broker was away, or after the publishing rank had ended. */
+    private void shareAdditions(ArtifactRef artifact, Manifest manifest, CacheFolder folder) throws IOException {
+        try {
+            if (onDemand) {
+                uploader.extend(artifact, manifest, folder.cache());
+            }
+        } catch (BrokerException e) {
+            failOpen(e);
+        }
     }
 
     private Fetched buildAndPublish(HeldLease lease) throws IOException {
@@ -258,6 +281,10 @@ final class Fetcher {
     private Fetched done(Outcome outcome, boolean shareable) throws IOException {
         shelf.folder().markUsed();
         room.keep(shelf.folder());
-        return new Fetched(outcome, shelf.folder(), shareable, Optional.empty());
+        return new Fetched(
+                wasDelivered && outcome == Outcome.LOCAL ? Outcome.HIT : outcome,
+                shelf.folder(),
+                shareable,
+                Optional.empty());
     }
 }

@@ -15,7 +15,7 @@ final class Meter {
         this.verb = verb;
     }
 
-    void add(byte[] chunk) {
-        log.progress(verb + ": " + Units.formatBytes(bytes.addAndGet(chunk.length)));
+    void add(int moreBytes) {
+        log.progress(verb + ": " + Units.formatBytes(bytes.addAndGet(moreBytes)));
     }
 }

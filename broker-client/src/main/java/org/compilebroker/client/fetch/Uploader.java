@@ -89,7 +89,7 @@ record Uploader(RemoteBroker broker, Subject subject, Log log) {
         Meter meter = new Meter(log, "uploading");
         return Packer.pack(tree, entries, chunk -> {
                     broker.putChunk(chunk);
-                    meter.add(chunk.stored());
+                    meter.add(chunk.stored().length);
                 })
                 .id();
     }

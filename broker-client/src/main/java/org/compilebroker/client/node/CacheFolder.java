@@ -78,10 +78,9 @@ public record CacheFolder(Path folder, Key key) {
         record(State.SPOILT, List.of());
     }
 
-    /** An empty folder on the cache's filesystem, to restore into. */
+    /** A folder on the cache's filesystem, to restore into. It holds what a killed restore had written. */
     public Path staging() throws IOException {
         Path staging = folder.resolve("staging");
-        Tree.delete(staging);
         return Files.createDirectories(staging);
     }
 

@@ -13,7 +13,7 @@ final class Credentials {
 
     /** Sends a login's body to the broker. */
     interface Login {
-        HttpConnection.Response send(byte[] body) throws IOException;
+        Response send(byte[] body) throws IOException;
     }
 
     private final Connection connection;
@@ -27,8 +27,11 @@ final class Credentials {
     /** @throws BrokerException if there is no token to be had, which trying again would not change */
     synchronized String token(Login login) throws IOException {
         if (token.isEmpty()) {
-            HttpConnection.Response response = login.send(
+            Response response = login.send(
                     new JsonObject().put("credential", mungeCredential()).toBytes());
+            if (response.retryAfter().isPresent()) {
+                throw new IOException("it is too busy for a login");
+            }
             JsonObject json = JsonObject.parse(response.body());
             if (!json.has("token")) {
                 Problem problem = Problem.fromJson(json);

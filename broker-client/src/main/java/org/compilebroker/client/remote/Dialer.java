@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Dialer {
     /** Long enough for one lost SYN, and short enough that a job with no broker is building within 3 s. */
-    private static final Duration CONNECT_TIMEOUT = Duration.ofMillis(1600);
+    static final Duration CONNECT_TIMEOUT = Duration.ofMillis(1600);
 
     private static final Duration HEAD_START = Duration.ofMillis(100);
 
@@ -34,6 +34,7 @@ final class Dialer {
 
     private final Connection connection;
     private volatile List<String> hosts;
+    private volatile boolean wasAccepted;
     private @Nullable PinnedTls tls;
 
     Dialer(Connection connection) {
@@ -41,6 +42,16 @@ final class Dialer {
         List<String> all = new ArrayList<>(connection.otherHosts());
         all.add(0, connection.address().host());
         hosts = all;
+    }
+
+    /** The name or address that has worked. */
+    String host() {
+        return hosts.get(0);
+    }
+
+    /** Whether anything has ever taken a connection. */
+    boolean wasAccepted() {
+        return wasAccepted;
     }
 
     HttpConnection dial(Duration silence) throws IOException {
@@ -114,10 +125,11 @@ final class Dialer {
         if (attempt.failure() != null) {
             throw attempt.failure();
         }
+        wasAccepted = true;
         Socket socket = attempt.socket();
         socket.setTcpNoDelay(true);
         socket.setSoTimeout((int) silence.toMillis());
-        return new HttpConnection(socket, tls().handshake(socket), connection);
+        return new HttpConnection(socket, tls().handshake(socket), connection.address());
     }
 
     // Setting TLS up is most of a client's start, so it waits until something has answered.

@@ -1,6 +1,7 @@
 package org.compilebroker.client.remote;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -8,9 +9,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.compilebroker.client.artifact.Chunk;
 import org.compilebroker.client.artifact.DamagedArtifactException;
+import org.compilebroker.client.protocol.Address;
 import org.compilebroker.client.protocol.ArtifactRef;
 import org.compilebroker.client.protocol.ArtifactSummary;
 import org.compilebroker.client.protocol.BuildFailure;
@@ -22,19 +25,18 @@ import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.protocol.Lease;
 import org.compilebroker.client.protocol.MalformedMessageException;
 import org.compilebroker.client.protocol.Offer;
+import org.compilebroker.client.protocol.PlainChunks;
 import org.compilebroker.client.protocol.Problem;
 import org.compilebroker.client.protocol.Purpose;
 import org.compilebroker.client.protocol.Routes;
 import org.compilebroker.client.protocol.Routes.Action;
 import org.compilebroker.client.protocol.Units;
-import org.compilebroker.client.remote.HttpConnection.Response;
 import org.compilebroker.key.Digest;
 import org.compilebroker.key.Key;
 import org.compilebroker.key.Section;
 
 /** The broker's routes as methods, safe for several threads. Nothing is read or dialled before the first call. */
 public final class RemoteBroker implements AutoCloseable {
-    private static final byte[] NO_BODY = {};
     private static final String MORE_SPACE = "Ask the broker's admin for more space.";
 
     private interface Reader<T> {
@@ -50,9 +52,16 @@ public final class RemoteBroker implements AutoCloseable {
     private final Claimant claimant;
     private final Map<Key, Purpose> purposes = new ConcurrentHashMap<>();
 
-    /** @param connectionFiles in order of preference */
     public RemoteBroker(List<Path> connectionFiles, Claimant claimant) {
-        this.transport = new Transport(connectionFiles);
+        this(connectionFiles, claimant, notice -> {});
+    }
+
+    /**
+     * @param connectionFiles in order of preference
+     * @param notices is told why a request takes long
+     */
+    public RemoteBroker(List<Path> connectionFiles, Claimant claimant, Consumer<String> notices) {
+        this.transport = new Transport(connectionFiles, notices);
         this.claimant = claimant;
     }
 
@@ -84,9 +93,9 @@ public final class RemoteBroker implements AutoCloseable {
      * get a {@link Claim.Miss} whatever its offer: the old holder, who is still building, should have the lease back.
      */
     public Claim await(Key key, Offer offer, Duration patience) throws BrokerException {
-        IntFunction<byte[]> body = failures ->
-                request(key, failures > 1 ? Offer.NOTHING : offer, patience).toBytes();
-        return read(transport.send("POST", Routes.action(key, Action.CLAIM), body), Claim::fromJson);
+        IntFunction<Request> claim =
+                failures -> posting(key, Action.CLAIM, request(key, failures > 1 ? Offer.NOTHING : offer, patience));
+        return read(transport.send(claim), Claim::fromJson);
     }
 
     void heartbeat(Key key, Lease lease) throws BrokerException {
@@ -94,8 +103,7 @@ public final class RemoteBroker implements AutoCloseable {
     }
 
     void release(Key key, Lease lease) throws BrokerException {
-        transport.sendBriefly(
-                "POST", Routes.action(key, Action.RELEASE), lease.toJson().toBytes());
+        transport.sendBriefly(posting(key, Action.RELEASE, lease.toJson()));
     }
 
     void fail(Key key, BuildFailure failure) throws BrokerException {
@@ -117,8 +125,8 @@ public final class RemoteBroker implements AutoCloseable {
 
     /** Refuses a tree that can never fit, before its upload has evicted all that does. */
     public void checkRoom(long contentBytes, StoredSize stored) throws IOException {
-        Response response = transport.send("GET", Routes.ROOM, failures -> NO_BODY);
-        if (response.status() == Problem.Code.NOT_FOUND.status()) {
+        Response response = transport.send(Request.of("GET", Routes.ROOM));
+        if (response.is(Problem.Code.NOT_FOUND)) {
             return;
         }
         long roomBytes = read(response, json -> json.count("roomBytes"));
@@ -133,19 +141,37 @@ public final class RemoteBroker implements AutoCloseable {
     }
 
     public void putChunk(Chunk chunk) throws BrokerException {
-        accepted(transport.send("PUT", Routes.chunk(chunk.id()), failures -> chunk.stored()));
+        accepted(transport.send(Request.of("PUT", Routes.chunk(chunk.id()), chunk.stored())));
     }
 
-    public byte[] getChunk(Digest id) throws IOException {
-        Response response = transport.send("GET", Routes.chunk(id), failures -> NO_BODY);
-        if (response.status() == Problem.Code.NOT_FOUND.status()) {
+    /** As a {@link ChunkSource}. */
+    public ByteBuffer getChunk(Digest id, byte[] spare) throws IOException {
+        Response response = transport.send(Request.download(Routes.chunk(id), spare));
+        if (response.is(Problem.Code.NOT_FOUND)) {
             throw new DamagedArtifactException("chunk " + id.abbreviated() + " is missing");
         }
-        return accepted(response);
+        return accepted(response).content();
+    }
+
+    /** The site's proxy, if the connection file names one. */
+    public Optional<Address> chunkProxy() throws BrokerException {
+        return transport.connection().chunkProxy();
+    }
+
+    public PlainLink linkTo(PlainChunks chunks) throws BrokerException {
+        Address origin = new Address(chunks.host().orElse(transport.dialer().host()), chunks.port());
+        return PlainLink.direct(origin, chunks, transport::tellOfBusyBroker);
+    }
+
+    /** Every node names the broker as the connection file does, so that the proxy keeps one copy for all. */
+    public PlainLink linkThrough(Address proxy, PlainChunks chunks) throws BrokerException {
+        Address origin = new Address(
+                chunks.host().orElse(transport.connection().address().host()), chunks.port());
+        return PlainLink.through(proxy, origin, chunks, transport::tellOfBusyBroker);
     }
 
     public List<ArtifactSummary> list() throws BrokerException {
-        return read(transport.send("GET", Routes.KEYS, failures -> NO_BODY), json -> {
+        return read(transport.send(Request.of("GET", Routes.KEYS)), json -> {
             List<ArtifactSummary> artifacts = new ArrayList<>();
             for (JsonObject artifact : json.list("artifacts", JsonObject.class)) {
                 artifacts.add(ArtifactSummary.fromJson(artifact));
@@ -156,8 +182,8 @@ public final class RemoteBroker implements AutoCloseable {
 
     /** The sections that an artifact's key was made from. Empty if there is no such artifact. */
     public Optional<Map<String, Section>> parts(Key key) throws BrokerException {
-        Response response = transport.send("GET", Routes.parts(key), failures -> NO_BODY);
-        if (response.status() == Problem.Code.NOT_FOUND.status()) {
+        Response response = transport.send(Request.of("GET", Routes.parts(key)));
+        if (response.is(Problem.Code.NOT_FOUND)) {
             return Optional.empty();
         }
         return Optional.of(read(response, json -> Commit.partsFromJson(json.object(Routes.PARTS))));
@@ -165,8 +191,8 @@ public final class RemoteBroker implements AutoCloseable {
 
     /** Returns false if there was no such artifact. */
     public boolean remove(Key key) throws BrokerException {
-        Response response = transport.send("DELETE", Routes.key(key), failures -> NO_BODY);
-        if (response.status() == Problem.Code.NOT_FOUND.status()) {
+        Response response = transport.send(Request.of("DELETE", Routes.key(key)));
+        if (response.is(Problem.Code.NOT_FOUND)) {
             return false;
         }
         accepted(response);
@@ -174,13 +200,16 @@ public final class RemoteBroker implements AutoCloseable {
     }
 
     private <T> T post(Key key, Action action, JsonObject request, Reader<T> reader) throws BrokerException {
-        byte[] body = request.toBytes();
-        return read(transport.send("POST", Routes.action(key, action), failures -> body), reader);
+        return read(transport.send(posting(key, action, request)), reader);
     }
 
-    private byte[] accepted(Response response) throws BrokerException {
+    private static Request posting(Key key, Action action, JsonObject message) {
+        return Request.of("POST", Routes.action(key, action), message.toBytes());
+    }
+
+    private Response accepted(Response response) throws BrokerException {
         if (response.status() / 100 == 2) {
-            return response.body();
+            return response;
         }
         Problem problem = parse(response.body(), Problem::fromJson);
         if (problem.code() == Problem.Code.UNAUTHORIZED) {
@@ -192,13 +221,14 @@ public final class RemoteBroker implements AutoCloseable {
         String fix = switch (problem.code()) {
             case FORBIDDEN -> "Ask the broker's admin for a read-write token.";
             case NO_SPACE -> MORE_SPACE;
+            case BUSY -> "For a large job, use 'broker-client broadcast' or a caching proxy.";
             default -> "The log in the broker's data folder may say more.";
         };
         throw new BrokerException(transport.name() + " refuses: " + problem.message() + ".", fix, problem.code());
     }
 
     private <T> T read(Response response, Reader<T> reader) throws BrokerException {
-        return parse(accepted(response), reader);
+        return parse(accepted(response).body(), reader);
     }
 
     private <T> T parse(byte[] body, Reader<T> reader) throws BrokerException {

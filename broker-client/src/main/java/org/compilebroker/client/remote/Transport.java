@@ -2,8 +2,10 @@ package org.compilebroker.client.remote;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InterruptedIOException;
+import java.net.SocketException;
 import java.net.SocketTimeoutException;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
@@ -16,13 +18,14 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
-import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.IntFunction;
 import org.compilebroker.client.protocol.Connection;
 import org.compilebroker.client.protocol.Problem;
 import org.compilebroker.client.protocol.Routes;
-import org.compilebroker.client.remote.HttpConnection.Response;
+import org.compilebroker.client.protocol.Units;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +37,7 @@ final class Transport implements AutoCloseable {
     private static final Duration SILENCE = Duration.ofSeconds(30);
     private static final Duration LAST_CHANCE = Duration.ofSeconds(2);
     private static final Duration MAX_BACKOFF = Duration.ofSeconds(1);
+    private static final int RETRIES_WHEN_HUNG_UP_ON = 2;
 
     private record Dial(FutureTask<HttpConnection> task, long startNanos) {
         HttpConnection await() throws IOException {
@@ -49,6 +53,8 @@ final class Transport implements AutoCloseable {
     }
 
     private final List<Path> connectionFiles;
+    private final Consumer<String> notices;
+    private final AtomicBoolean toldOfBusyBroker = new AtomicBoolean();
     private final AtomicReference<@Nullable Dial> ahead = new AtomicReference<>();
     private final Deque<HttpConnection> idle = new ConcurrentLinkedDeque<>();
     private final Set<HttpConnection> open = ConcurrentHashMap.newKeySet();
@@ -59,8 +65,9 @@ final class Transport implements AutoCloseable {
     private volatile boolean closed;
     private volatile @Nullable Long silentSinceNanos;
 
-    Transport(List<Path> connectionFiles) {
+    Transport(List<Path> connectionFiles, Consumer<String> notices) {
         this.connectionFiles = connectionFiles;
+        this.notices = notices;
     }
 
     /** Opens the first connection in the background. If that fails, the first request does. */
@@ -72,32 +79,67 @@ final class Transport implements AutoCloseable {
         thread.start();
     }
 
-    /** @param body the body to send after so many failed tries */
-    Response send(String method, String path, IntFunction<byte[]> body) throws BrokerException {
+    Response send(Request request) throws BrokerException {
+        return send(failures -> request);
+    }
+
+    /** @param request what to send after so many failed tries */
+    Response send(IntFunction<Request> request) throws BrokerException {
+        Backoff backoff = new Backoff();
+        Response response = sendThroughOutages(request);
+        while (backoff.pausesFor(response, this::tellOfBusyBroker) && !closed) {
+            response = sendThroughOutages(request);
+        }
+        return response;
+    }
+
+    void tellOfBusyBroker() {
+        if (!toldOfBusyBroker.getAndSet(true)) {
+            notices.accept(name() + " is busy; waiting up to " + Units.format(Backoff.PATIENCE) + " for a turn.");
+        }
+    }
+
+    private Response sendThroughOutages(IntFunction<Request> request) throws BrokerException {
+        // Its own clock too, because heartbeats may pass where large requests never do.
+        long startNanos = System.nanoTime();
         for (int failures = 0; ; failures++) {
             try {
-                return sendOnce(method, path, body.apply(failures), max(patience(), LAST_CHANCE));
+                return sendOnce(request.apply(failures), max(patience(), LAST_CHANCE));
             } catch (BrokerException e) {
+                startNanos = failures == 0 ? System.nanoTime() : startNanos;
+                boolean isOver = patience().isNegative() || System.nanoTime() - startNanos > SILENCE.toNanos();
                 // The second try is free: the first may have met a connection that the broker had closed as idle.
-                if (e.isRefusal()
-                        || !hasAnswered
-                        || closed
-                        || (failures > 0 && patience().isNegative())) {
+                if (e.isRefusal() || closed || (hasAnswered ? failures > 0 && isOver : !mayBeOverrun(e, failures))) {
                     throw e;
                 }
-                if (failures > 0) {
-                    LockSupport.parkNanos(ThreadLocalRandom.current().nextLong(MAX_BACKOFF.toNanos()));
+                if (failures > 0 || !hasAnswered) {
+                    Backoff.sleep(Duration.ofNanos(ThreadLocalRandom.current().nextLong(MAX_BACKOFF.toNanos())));
                 }
             }
         }
     }
 
-    /** One short try, for a request that is not worth holding a job up for. */
-    Response sendBriefly(String method, String path, byte[] body) throws BrokerException {
-        return sendOnce(method, path, body, LAST_CHANCE);
+    /** A broker past its limit of connections takes one and hangs up, as no absent broker does. */
+    private synchronized boolean mayBeOverrun(BrokerException e, int failures) {
+        return failures < RETRIES_WHEN_HUNG_UP_ON
+                && e.getCause() instanceof IOException cause
+                && dialer != null
+                && dialer.wasAccepted()
+                && isHangUp(cause);
     }
 
-    private Response sendOnce(String method, String path, byte[] body, Duration silence) throws BrokerException {
+    private static boolean isHangUp(Throwable e) {
+        return e instanceof EOFException
+                || e instanceof SocketException
+                || (e.getCause() != null && isHangUp(e.getCause()));
+    }
+
+    /** One short try, for a request that is not worth holding a job up for. */
+    Response sendBriefly(Request request) throws BrokerException {
+        return sendOnce(request, LAST_CHANCE);
+    }
+
+    private Response sendOnce(Request request, Duration silence) throws BrokerException {
         Dialer broker = dialer();
         Dial early = ahead.getAndSet(null);
         long startNanos = early == null ? System.nanoTime() : early.startNanos();
@@ -111,10 +153,14 @@ final class Transport implements AutoCloseable {
                     hasAnswered = true;
                 }
             }
-            Response response = exchange(http, method, path, body, silence);
+            Response response = exchange(http, request, silence);
             hasAnswered = true;
             silentSinceNanos = null;
-            idle.addFirst(http);
+            if (http.isOpen()) {
+                idle.addFirst(http);
+            } else {
+                open.remove(http);
+            }
             return response;
         } catch (BrokerException e) {
             idle.addFirst(requireNonNull(http));
@@ -133,14 +179,14 @@ final class Transport implements AutoCloseable {
         }
     }
 
-    private Response exchange(HttpConnection http, String method, String path, byte[] body, Duration silence)
-            throws IOException {
+    private Response exchange(HttpConnection http, Request request, Duration silence) throws IOException {
         Credentials own = credentials();
-        Credentials.Login login = credential -> http.exchange("POST", Routes.LOGIN, "", credential, silence);
+        Credentials.Login login =
+                credential -> http.exchange(Request.of("POST", Routes.LOGIN, credential), "", silence);
         String token = own.token(login);
-        Response response = http.exchange(method, path, token, body, silence);
-        return response.status() == Problem.Code.UNAUTHORIZED.status() && own.forget(token)
-                ? http.exchange(method, path, own.token(login), body, silence)
+        Response response = http.exchange(request, token, silence);
+        return response.is(Problem.Code.UNAUTHORIZED) && own.forget(token)
+                ? http.exchange(request, own.token(login), silence)
                 : response;
     }
 
@@ -157,7 +203,12 @@ final class Transport implements AutoCloseable {
         return a.compareTo(b) > 0 ? a : b;
     }
 
-    private synchronized Dialer dialer() throws BrokerException {
+    synchronized Connection connection() throws BrokerException {
+        dialer();
+        return requireNonNull(connection);
+    }
+
+    synchronized Dialer dialer() throws BrokerException {
         if (dialer == null) {
             connection = ConnectionFile.read(connectionFiles);
             credentials = new Credentials(connection);
@@ -177,11 +228,17 @@ final class Transport implements AutoCloseable {
                     name() + " shows another certificate than the connection file names, so it was sent nothing.",
                     "Run 'broker-server start' on the login node, which writes a current connection file.");
         }
-        String reason = e instanceof UnknownHostException
+        BrokerException absent = new BrokerException(
+                name() + " cannot be reached (" + reasonOf(e) + ").",
+                "Check 'broker-server status' on the login node.");
+        absent.initCause(e);
+        return absent;
+    }
+
+    static String reasonOf(IOException e) {
+        return e instanceof UnknownHostException
                 ? "its name is unknown here"
                 : e instanceof SocketTimeoutException ? "it is silent" : String.valueOf(e.getMessage());
-        return new BrokerException(
-                name() + " cannot be reached (" + reason + ").", "Check 'broker-server status' on the login node.");
     }
 
     /** Also ends requests that other threads have under way. */

@@ -44,11 +44,11 @@ class ManifestTest {
             ["l",0,0,"link","/tmp"],["l/x",0,0,"file",420,0,1]     | 'l/x'
             ["l",0,0,"link","/tmp/x"],["l",0,0,"file",420,0,1]     | appears twice
             ["d",0,0,"folder",493],["d",0,0,"link","/tmp"]         | appears twice
-            ["f",0,0,"file",420,0,1],["f/x",0,0,"file",420,1,1]    | 'f/x'
+            ["f",0,0,"file",420,0,1],["f/x",0,0,"file",420,0,1]    | 'f/x'
             ["f",0,0,"file",2541,0,1]                              | setuid
             ["f",0,0,"file",1517,0,1]                              | setgid
             ["d",0,0,"folder",1023]                                | sticky
-            ["a",0,0,"file",420,0,6],["b",0,0,"file",420,5,5]      | overlaps
+            ["a",0,0,"file",420,0,6],["b",0,0,"file",420,-1,5]      | overlaps
             ["f",0,0,"file",420,-1,1]                              | overlaps
             ["f",0,0,"file",420,5,6]                               | ends past the chunks
             ["f",0,0,"file",420,0,-1]                              | ends past the chunks

@@ -2,12 +2,17 @@ package org.compilebroker.client.artifact;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.compilebroker.client.artifact.Shelf.noise;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
-import java.util.SplittableRandom;
+import java.util.Set;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -42,15 +47,71 @@ class PackerTest {
 
     @Test
     void aFileOfManyChunksComesBackWhole() throws IOException {
-        byte[] content = new byte[16 * Chunk.TARGET_BYTES + 7];
-        new SplittableRandom(0).nextBytes(content);
-        Files.write(root.resolve("large"), content);
+        Files.write(root.resolve("large"), noise(16 * Chunk.TARGET_BYTES + 7, 0));
 
         Manifest manifest = shelf.pack(root);
 
-        assertThat(manifest.chunks()).hasSize(17);
+        assertThat(manifest.chunks()).hasSizeBetween(10, 22);
         assertThat(Shelf.describe(shelf.restore(manifest, folder.resolve("copy"))))
                 .isEqualTo(Shelf.describe(root));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 5_000_000, 23_000_000})
+    void bytesInsertedIntoALargeFileChangeOnlyTheChunksNearThem(int place) throws IOException {
+        byte[] content = noise(24 * Chunk.TARGET_BYTES, 0);
+        Files.write(root.resolve("large"), content);
+        Manifest before = shelf.pack(root);
+        Files.write(
+                root.resolve("large"),
+                ByteBuffer.allocate(content.length + 99)
+                        .put(content, 0, place)
+                        .put(noise(99, 1))
+                        .put(content, place, content.length - place)
+                        .array());
+
+        List<ChunkRef> changed = new ArrayList<>(shelf.pack(root).chunks());
+        changed.removeAll(before.chunks());
+
+        assertThat(changed).hasSizeBetween(1, 2);
+    }
+
+    @Test
+    void manyTinyFilesMakeFewChunksOfWhichAChangeTouchesASmallPart() {
+        List<Entry.File> files = new ArrayList<>();
+        for (int i = 0; i < 20_000; i++) {
+            files.add(new Entry.File("d" + i / 100 + "/f" + i, 0644, Instant.EPOCH, 0, 100));
+        }
+        Set<String> before = endsOf(files);
+        files.remove(7);
+        files.add(9_000, new Entry.File("new", 0644, Instant.EPOCH, 0, 3_000));
+
+        assertThat(before).hasSizeBetween(80, 140);
+        assertThat(endsOf(files)).filteredOn(end -> !before.contains(end)).hasSizeLessThan(3);
+    }
+
+    /** The names of the files after which a chunk ends. */
+    private static Set<String> endsOf(List<Entry.File> files) {
+        Set<String> ends = new HashSet<>();
+        Boundaries boundaries = new Boundaries();
+        for (Entry.File file : files) {
+            boundaries.take(new byte[(int) file.size()], 0, (int) file.size());
+            boundaries.passEndOf(file);
+            if (boundaries.isReached()) {
+                ends.add(file.path());
+                boundaries = new Boundaries();
+            }
+        }
+        return ends;
+    }
+
+    @Test
+    void bytesWithNoFeaturesAreStillCut() throws IOException {
+        Files.write(root.resolve("zeros"), new byte[5 * Chunk.TARGET_BYTES]);
+
+        assertThat(shelf.pack(root).chunks())
+                .map(ChunkRef::contentBytes)
+                .containsExactly(Boundaries.MAX_WEIGHT, Boundaries.MAX_WEIGHT, Chunk.TARGET_BYTES);
     }
 
     @Test

@@ -3,10 +3,12 @@ package org.compilebroker.client.artifact;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.SortedMap;
+import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -17,17 +19,27 @@ import org.compilebroker.key.Digest;
 final class Shelf {
     final Map<Digest, byte[]> chunks = new ConcurrentHashMap<>();
 
+    static byte[] noise(int bytes, long seed) {
+        byte[] content = new byte[bytes];
+        new SplittableRandom(seed).nextBytes(content);
+        return content;
+    }
+
     void put(Chunk chunk) {
         chunks.put(chunk.id(), chunk.stored());
     }
 
+    Supply supply() {
+        return new Supply((id, spare) -> ByteBuffer.wrap(chunks.get(id)));
+    }
+
     Manifest pack(Path root) throws IOException {
         Chunk manifest = Packer.pack(root, Tree.scan(root, path -> true), this::put);
-        return Restorer.manifest(manifest.id(), chunks::get);
+        return supply().manifest(manifest.id());
     }
 
     Path restore(Manifest manifest, Path root) throws IOException {
-        Restorer.restore(manifest, chunks::get, Files.createDirectory(root));
+        Restorer.restore(manifest, supply(), Files.createDirectory(root));
         return root;
     }
 

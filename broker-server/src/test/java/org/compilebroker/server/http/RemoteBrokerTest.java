@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -63,11 +64,11 @@ class RemoteBrokerTest {
     @Test
     void aChunkComesBackAsItWentAndAMissingOneIsDamage() throws IOException {
         Chunk chunk = Tree.noise(0, Chunk.TARGET_BYTES);
-        assertThatThrownBy(() -> remote.getChunk(chunk.id())).isInstanceOf(DamagedArtifactException.class);
+        assertThatThrownBy(() -> remote.getChunk(chunk.id(), new byte[0])).isInstanceOf(DamagedArtifactException.class);
 
         remote.putChunk(chunk);
 
-        assertThat(remote.getChunk(chunk.id())).isEqualTo(chunk.stored());
+        assertThat(remote.getChunk(chunk.id(), new byte[0])).isEqualTo(ByteBuffer.wrap(chunk.stored()));
     }
 
     @Test

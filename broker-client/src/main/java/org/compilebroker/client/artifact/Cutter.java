@@ -1,0 +1,69 @@
+package org.compilebroker.client.artifact;
+
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.file.StandardOpenOption.READ;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads a tree's files end to end, and hands them out a chunk's worth at a time, to any thread. */
+final class Cutter {
+    /** What is read past a boundary is read again for the next chunk. */
+    private static final int READ_BYTES = 128 * 1024;
+
+    /** A chunk's place among the others, and how much of the buffer it fills. */
+    record Piece(int index, int length) {}
+
+    private final Path root;
+    private final List<Entry.File> files;
+    private int fileIndex;
+    private long positionInFile;
+    private int pieces;
+
+    Cutter(Path root, List<Entry.File> files) {
+        this.root = root;
+        this.files = files;
+    }
+
+    /** @param buffer of {@link Boundaries#MAX_WEIGHT} bytes */
+    synchronized Optional<Piece> next(byte[] buffer) throws IOException {
+        Boundaries boundaries = new Boundaries();
+        int length = 0;
+        while (fileIndex < files.size() && !boundaries.isReached()) {
+            Entry.File file = files.get(fileIndex);
+            if (file.size() > 0) {
+                length += read(file, boundaries, buffer, length);
+            }
+            if (positionInFile == file.size()) {
+                if (file.size() > 0) {
+                    boundaries.passEndOf(file);
+                }
+                fileIndex++;
+                positionInFile = 0;
+            }
+        }
+        return length == 0 ? Optional.empty() : Optional.of(new Piece(pieces++, length));
+    }
+
+    private int read(Entry.File file, Boundaries boundaries, byte[] buffer, int from) throws IOException {
+        Path path = root.resolve(file.path());
+        int at = from;
+        try (FileChannel in = FileChannel.open(path, READ, NOFOLLOW_LINKS)) {
+            while (positionInFile < file.size() && !boundaries.isReached()) {
+                int wanted = (int) Math.min(file.size() - positionInFile, Math.min(READ_BYTES, buffer.length - at));
+                int read = in.read(ByteBuffer.wrap(buffer, at, wanted), positionInFile);
+                if (read < 0 || in.size() != file.size()) {
+                    throw new IOException(path + " changed while it was being published");
+                }
+                int taken = boundaries.take(buffer, at, read);
+                at += taken;
+                positionInFile += taken;
+            }
+        }
+        return at - from;
+    }
+}

@@ -1,0 +1,70 @@
+package org.compilebroker.client.artifact;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.IntConsumer;
+import org.compilebroker.key.Digest;
+
+/**
+ * Verified chunks, from the nearest place that has them. A shortcut, such as a proxy, is not trusted and not needed: once
+ * it fails or gives wrong bytes, the next place is asked instead.
+ */
+public final class Supply {
+    private record Shortcut(ChunkSource source, Consumer<IOException> onFailure, AtomicBoolean failed) {}
+
+    private final List<Shortcut> shortcuts = new ArrayList<>();
+    private final ChunkSource origin;
+    private IntConsumer progress = bytes -> {};
+
+    public Supply(ChunkSource origin) {
+        this.origin = origin;
+    }
+
+    /** Puts {@code source} before all the others. {@code onFailure} is told at most once. */
+    public Supply preferring(ChunkSource source, Consumer<IOException> onFailure) {
+        shortcuts.add(0, new Shortcut(source, onFailure, new AtomicBoolean()));
+        return this;
+    }
+
+    /** Has the size of every later chunk told, from any thread. */
+    public void tell(IntConsumer progress) {
+        this.progress = progress;
+    }
+
+    public Manifest manifest(Digest id) throws IOException {
+        return Manifest.fromChunk(chunk(id));
+    }
+
+    Chunk chunk(Digest id) throws IOException {
+        ByteBuffer stored = get(id, new byte[0]);
+        byte[] bytes = new byte[stored.limit()];
+        stored.get(bytes);
+        return new Chunk(id, bytes);
+    }
+
+    ByteBuffer get(Digest id, byte[] spare) throws IOException {
+        for (Shortcut shortcut : shortcuts) {
+            try {
+                if (!shortcut.failed().get()) {
+                    return verified(shortcut.source(), id, spare);
+                }
+            } catch (IOException e) {
+                if (!shortcut.failed().getAndSet(true)) {
+                    shortcut.onFailure().accept(e);
+                }
+            }
+        }
+        return verified(origin, id, spare);
+    }
+
+    private ByteBuffer verified(ChunkSource source, Digest id, byte[] spare) throws IOException {
+        ByteBuffer stored = source.get(id, spare);
+        Chunk.verify(id, stored);
+        progress.accept(stored.limit());
+        return stored;
+    }
+}

@@ -1,0 +1,56 @@
+package org.compilebroker.client.cli;
+
+import java.io.IOException;
+import java.time.Duration;
+import org.compilebroker.client.fetch.Broadcast;
+import org.compilebroker.client.fetch.Policy;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.Units;
+import org.compilebroker.client.scheduler.Courier;
+import org.compilebroker.client.scheduler.slurm.Sbcast;
+import picocli.CommandLine.Model.CommandSpec;
+
+final class BroadcastCommand implements Command {
+    @Override
+    public void declare(CommandSpec spec) {
+        Arguments.declareRecipe(spec);
+        Arguments.declarePolicy(spec);
+        Arguments.declareJson(spec);
+    }
+
+    @Override
+    public int execute(Arguments arguments, Invocation invocation) throws IOException {
+        long start = System.nanoTime();
+        Policy policy = arguments.policy();
+        Courier courier = Sbcast.ofThisJob(invocation.environment())
+                .orElseThrow(() -> new UsageException(
+                        "broadcast works only inside a Slurm job, and SLURM_JOB_ID is not set.",
+                        "Put it in the batch script, before 'srun broker-client fetch'. Elsewhere, leave it out."));
+        if (Sbcast.isALaterTask(invocation.environment())) {
+            return ExitStatus.DONE;
+        }
+        Broadcast.Result result = new Broadcast(invocation.site(policy), courier).send(invocation.project(arguments));
+        if (arguments.wantsJson()) {
+            invocation.print(new JsonObject()
+                    .put("key", result.key().toString())
+                    .put("outcome", result.outcome())
+                    .put("sentBytes", result.sentBytes()));
+        } else {
+            invocation
+                    .log()
+                    .say(describe(result) + " (" + Units.format(Duration.ofNanos(System.nanoTime() - start)) + ")");
+        }
+        return result.outcome() == Broadcast.Outcome.MISS && policy.strict() ? ExitStatus.MISS : ExitStatus.DONE;
+    }
+
+    private static String describe(Broadcast.Result result) {
+        String key = result.key().abbreviated();
+        String size = Units.formatBytes(result.sentBytes());
+        String staged = result.sentBytes() == 0 ? "" : "; sent " + size + " to stage";
+        return switch (result.outcome()) {
+            case SENT -> "sent " + key + " to the job's nodes, " + size + " each";
+            case MISS -> "miss, nobody has published " + key + ", so a node will compile it" + staged;
+            case FALLBACK -> "fallback, did not send " + key + staged;
+        };
+    }
+}

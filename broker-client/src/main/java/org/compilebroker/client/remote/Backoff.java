@@ -1,0 +1,64 @@
+package org.compilebroker.client.remote;
+
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * Paces the repeats of one request to a busy server. Each pause is what the server asked for plus a random part, which
+ * grows, so that the nodes of a job that were refused together do not come back together.
+ */
+final class Backoff {
+    /** A large job's whole download may be ahead in the queue. */
+    static final Duration PATIENCE = Duration.ofMinutes(5);
+
+    private static final Duration UNANNOUNCED = Duration.ofSeconds(5);
+    private static final Duration MIN_SPREAD = Duration.ofMillis(500);
+    private static final Duration MAX_PAUSE = Duration.ofSeconds(30);
+    private static final int MAX_DOUBLINGS = 3;
+
+    private Duration paused = Duration.ZERO;
+    private int pauses;
+
+    /** Empty once patience is over. */
+    Optional<Duration> next(Duration retryAfter) {
+        if (paused.compareTo(PATIENCE) >= 0) {
+            return Optional.empty();
+        }
+        long askedNanos = Collections.min(List.of(retryAfter, MAX_PAUSE)).toNanos();
+        long spreadNanos = Math.max(askedNanos, MIN_SPREAD.toNanos()) << Math.min(pauses++, MAX_DOUBLINGS);
+        Duration pause = Duration.ofNanos(
+                askedNanos + ThreadLocalRandom.current().nextLong(Math.min(spreadNanos, MAX_PAUSE.toNanos())));
+        paused = paused.plus(pause);
+        return Optional.of(pause);
+    }
+
+    /**
+     * Sleeps and returns true, if {@code response} asks for a repeat that is still worth making.
+     *
+     * @param onLongWait runs once the pauses are worth a line in a job's log
+     */
+    boolean pausesFor(Response response, Runnable onLongWait) {
+        Optional<Duration> pause =
+                response.retryAfter().isPresent() ? next(response.retryAfter().get()) : Optional.empty();
+        if (pause.isPresent()) {
+            if (paused.compareTo(UNANNOUNCED) > 0) {
+                onLongWait.run();
+            }
+            sleep(pause.get());
+        }
+        return pause.isPresent();
+    }
+
+    static void sleep(Duration pause) {
+        long end = System.nanoTime() + pause.toNanos();
+        for (long left = pause.toNanos();
+                left > 0 && !Thread.currentThread().isInterrupted();
+                left = end - System.nanoTime()) {
+            LockSupport.parkNanos(left);
+        }
+    }
+}

@@ -1,0 +1,93 @@
+package org.compilebroker.client.scheduler.slurm;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.node.Subprocess;
+import org.compilebroker.client.scheduler.Counts;
+import org.compilebroker.client.scheduler.Courier;
+
+/** Copies down Slurm's tree of node daemons, so that no node sends a file more than a few times. */
+public final class Sbcast implements Courier {
+    private static final Duration BASE_TIMEOUT = Duration.ofMinutes(1);
+    private static final long SLOWEST_BYTES_PER_SECOND = 2 << 20;
+
+    /** The launcher's checks of the root come later, with the fetch. A file in another's folder is still only ours to read. */
+    private static final String MAKE_FOLDERS = """
+            PATH=/usr/bin:/bin:$PATH
+            mkdir -p -- "${0%/*}/" && umask 077 && mkdir -p -- "$0" && [ -O "$0" ] && [ ! -L "$0" ] && mkdir -p -- "$@"
+            """;
+
+    private final Environment environment;
+    private final int nodes;
+    private boolean madeFolders;
+
+    private Sbcast(Environment environment) {
+        this.environment = environment;
+        this.nodes =
+                Counts.in(environment, "SLURM_JOB_NUM_NODES", "SLURM_NNODES").orElse(0);
+    }
+
+    /** Empty outside a Slurm job. */
+    public static Optional<Courier> ofThisJob(Environment environment) {
+        return environment.get("SLURM_JOB_ID").map(job -> new Sbcast(environment));
+    }
+
+    /** Whether {@code srun} started this process beside another, which does the same work. */
+    public static boolean isALaterTask(Environment environment) {
+        return environment.get("SLURM_STEP_ID").isPresent()
+                && Counts.in(environment, "SLURM_PROCID").isPresent();
+    }
+
+    @Override
+    public void makeFolders(Path root, List<Path> folders) throws IOException {
+        if (madeFolders || nodes <= 1) {
+            return;
+        }
+        madeFolders = true;
+        List<String> command = new ArrayList<>(List.of(
+                "srun",
+                "--job-name=compile-broker",
+                "--nodes=" + nodes,
+                "--ntasks=" + nodes,
+                "--ntasks-per-node=1",
+                "--cpus-per-task=1",
+                "--overlap",
+                "--mpi=none",
+                "--kill-on-bad-exit=0",
+                "--chdir=/",
+                "/bin/sh",
+                "-c",
+                MAKE_FOLDERS,
+                root.toString()));
+        folders.forEach(folder -> command.add(folder.toString()));
+        run(command, BASE_TIMEOUT);
+    }
+
+    @Override
+    public void deliver(Path file, Path target) throws IOException {
+        if (nodes == 1) {
+            Files.move(file, target);
+            return;
+        }
+        // Never --force, which would follow a link that someone had put there.
+        Subprocess.Ending ending = run(
+                List.of("sbcast", file.toString(), target.toString()),
+                BASE_TIMEOUT.plusSeconds(Files.size(file) / SLOWEST_BYTES_PER_SECOND));
+        if (ending.status() != 0) {
+            String firstLine = ending.output().strip().lines().findFirst().orElse("status " + ending.status());
+            throw new IOException("sbcast has failed (" + firstLine + ").");
+        }
+    }
+
+    private Subprocess.Ending run(List<String> command, Duration timeout) throws IOException {
+        ProcessBuilder process = environment.process(command, environment.workingDirectory());
+        process.environment().remove("SBCAST_FORCE");
+        return Subprocess.query(process, timeout);
+    }
+}
