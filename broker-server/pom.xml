@@ -12,6 +12,11 @@
   <artifactId>broker-server</artifactId>
   <description>The broker, and the distribution that holds both commands.</description>
 
+  <properties>
+    <!-- For a second run, which tests the tree that the first one made. -->
+    <assemble.skip>false</assemble.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.compilebroker</groupId>
@@ -102,6 +107,7 @@
               <goal>exec</goal>
             </goals>
             <configuration>
+              <skip>${assemble.skip}</skip>
               <executable>bash</executable>
               <arguments>
                 <argument>src/main/packaging/assemble</argument>
