@@ -28,6 +28,7 @@ _cb_java() {
     _cb_say "${_cb_java_problem[@]}"
     exit 2
   fi
+  [[ ! $_cb_java_archive ]] || _cb_options+=("$_cb_java_archive")
   [[ ! -t 2 || $TERM == dumb ]] || _cb_options+=(-Dlauncher.terminal=yes)
   [[ $_cb_java_out ]] || _cb_options+=(-XX:+DisplayVMOutputToStderr)
 
