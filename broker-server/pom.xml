@@ -118,10 +118,38 @@
           </execution>
         </executions>
       </plugin>
+      <!-- Where the first of Failsafe's two runs has no test, the second would add to the last build's summary. -->
+      <plugin>
+        <artifactId>maven-clean-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>forget-the-last-results</id>
+            <phase>pre-integration-test</phase>
+            <goals>
+              <goal>clean</goal>
+            </goals>
+            <configuration>
+              <excludeDefaultDirectories>true</excludeDefaultDirectories>
+              <filesets>
+                <fileset>
+                  <directory>${project.build.directory}/failsafe-reports</directory>
+                </fileset>
+              </filesets>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
-          <argLine>-XX:TieredStopAtLevel=1</argLine>
+          <!-- As in client.options: C2 only for the methods that move bytes. -->
+          <argLine>
+            -XX:+UseSerialGC -XX:Tier4InvocationThreshold=2000000 -XX:Tier4MinInvocationThreshold=240000
+            -XX:Tier4CompileThreshold=6000000 -XX:Tier4BackEdgeThreshold=16000000 -XX:CompileCommand=quiet
+            -XX:CompileCommand=CompileThresholdScaling,sun.security.provider.SHA2::implCompress,0.015
+            -XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.GHASH::update,0.0002
+            -XX:CompileCommand=CompileThresholdScaling,com.sun.crypto.provider.CounterMode::crypt,0.0002
+          </argLine>
           <additionalClasspathDependencies>
             <additionalClasspathDependency>
               <groupId>com.microsoft.playwright</groupId>

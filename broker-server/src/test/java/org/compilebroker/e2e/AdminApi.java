@@ -7,28 +7,44 @@ import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
+import java.net.http.HttpRequest.BodyPublisher;
+import java.net.http.HttpRequest.BodyPublishers;
 import java.net.http.HttpResponse;
 import java.util.List;
 import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.server.cli.Installation;
 
-/** A running broker's admin listener, as a script finds it through {@code status --json}. */
+/** A running broker's admin listener. */
 record AdminApi(String url, String token) {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
     static AdminApi of(ThrowawayBroker broker) throws IOException {
-        JsonObject status = broker.status();
-        return new AdminApi(status.text("adminUrl"), status.text("adminToken"));
+        return of(broker.server());
+    }
+
+    static AdminApi of(Installation broker) throws IOException {
+        return new AdminApi(broker.adminUrl(), broker.adminToken());
+    }
+
+    String createToken(String namespace) throws IOException {
+        JsonObject request = new JsonObject().put("namespace", namespace);
+        String reply = exchange("POST", "/api/v1/tokens", BodyPublishers.ofString(request.toString()), 201);
+        return JsonObject.parse(reply.getBytes(UTF_8)).text("token");
     }
 
     String text(String method, String path) {
+        return exchange(method, path, BodyPublishers.noBody(), 200);
+    }
+
+    private String exchange(String method, String path, BodyPublisher body, int status) {
         HttpRequest request = HttpRequest.newBuilder(URI.create(url + path))
                 .header("Authorization", "Bearer " + token)
-                .method(method, HttpRequest.BodyPublishers.noBody())
+                .method(method, body)
                 .build();
         HttpResponse<String> response =
                 HTTP.sendAsync(request, HttpResponse.BodyHandlers.ofString()).join();
-        assertThat(response.statusCode()).as(response.body()).isEqualTo(200);
+        assertThat(response.statusCode()).as(response.body()).isEqualTo(status);
         return response.body();
     }
 

@@ -10,50 +10,32 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class ArchitecturesIT {
-    private static final String HASWELL = "Haswell";
-    private static final String ROME = "EPYC-Rome";
+    /** Older than any machine that runs these tests, which is the other CPU. */
+    private static final String NEHALEM = "Nehalem";
 
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
 
+    /** The first two have one local root, as when a virtual machine moves. */
     @Test
-    void eachCpuBuildsOnceAndGetsOnlyItsOwnFiles() throws IOException {
-        Node haswell = sandbox.node("haswell").withCpu(HASWELL);
-        Node rome = sandbox.node("rome").withCpu(ROME);
-        sandbox.broker().start();
+    void eachCpuBuildsOnceAndGetsOnlyItsOwnFilesEvenFromALocalRootThatAnotherFilled() throws IOException {
+        Node node = sandbox.node("modern");
+        sandbox.broker().share();
         GatedBuild build = new GatedBuild(sandbox).open();
 
         // One after the other, so that the first one's artifact is there to be taken by mistake.
-        Finished firstHaswell = build.fetchOn(haswell).finish();
-        Finished firstRome = build.fetchOn(rome).finish();
-        List<Finished> later = Running.finishAll(List.of(
-                build.fetchOn(sandbox.node("another haswell").withCpu(HASWELL)),
-                build.fetchOn(sandbox.node("another rome").withCpu(ROME))));
+        Finished old =
+                build.fetchOn(node.withCpu(NEHALEM).with("TEST_NODE", "old")).finish();
+        Finished modern = build.fetchOn(node).finish();
+        assertThat(builderOf(modern)).isEqualTo("modern");
+        List<Finished> later = Running.finishAll(
+                List.of(build.fetchOn(sandbox.node("another old").withCpu(NEHALEM)), build.fetchOn("another modern")));
 
-        assertThat(build.builders()).containsExactly("haswell", "rome");
-        assertThat(firstRome.key()).isNotEqualTo(firstHaswell.key());
-        assertThat(builderOf(firstHaswell)).isEqualTo("haswell");
-        assertThat(builderOf(firstRome)).isEqualTo("rome");
-        assertThat(builderOf(later.get(0))).isEqualTo("haswell");
-        assertThat(builderOf(later.get(1))).isEqualTo("rome");
+        assertThat(build.builders()).containsExactly("old", "modern");
+        assertThat(modern.key()).isNotEqualTo(old.key());
+        assertThat(later).extracting(GatedBuild::builderOf).containsExactly("old", "modern");
         List<JsonObject> newestFirst = sandbox.broker().artifacts();
         assertThat(newestFirst).hasSize(2);
-        assertThat(newestFirst.get(1).text("architecture")).contains("haswell");
-    }
-
-    /** As when a virtual machine moves, or two nodes were given one local root. */
-    @Test
-    void filesLeftInTheLocalRootByAnotherCpuAreNotUsed() throws IOException {
-        Node node = sandbox.node("node");
-        Node asHaswell = node.withCpu(HASWELL).with("TEST_NODE", "haswell");
-        Node asRome = node.withCpu(ROME).with("TEST_NODE", "rome");
-        sandbox.broker().start();
-        GatedBuild build = new GatedBuild(sandbox).open();
-        assertThat(builderOf(build.fetchOn(asHaswell).finish())).isEqualTo("haswell");
-
-        Finished fetch = build.fetchOn(asRome).finish();
-
-        assertThat(fetch.outcome()).isEqualTo("built");
-        assertThat(builderOf(fetch)).isEqualTo("rome");
+        assertThat(newestFirst.get(1).text("architecture")).contains("nehalem");
     }
 }

@@ -36,8 +36,8 @@ class CommandsIT {
     private Project project;
 
     @BeforeAll
-    static void startBroker() throws IOException {
-        SANDBOX.broker().start();
+    static void shareBroker() throws IOException {
+        SANDBOX.broker().share();
     }
 
     @BeforeEach

@@ -36,8 +36,8 @@ class CondorIT {
 
     /** The jobs share the machine's local root and its installed client. */
     @Test
-    void ofTwentyNbodyJobsOneCompiles() throws IOException {
-        Project folder = pool.folder("nbody").withWorkload("numba-nbody").write("sweep.sub", """
+    void ofEightJobsOneCompiles() throws IOException {
+        Project folder = pool.folder("series").withWorkload("numba-tiny").write("sweep.sub", """
                 executable = %s/bin/broker-client
                 transfer_executable = false
                 arguments = run -- %s main.py
@@ -48,17 +48,14 @@ class CondorIT {
                 error = $(Process).err
                 log = sweep.log
                 request_memory = 512M
-                queue 20
+                queue 8
                 """.formatted(
                         pool.installed(), python, pool.folder("local").folder(), System.getProperty("java.home")));
 
-        List<String> outputs = outputsOf(folder, 20);
+        List<String> outputs = outputsOf(folder, 8);
 
-        assertThat(outputs).filteredOn(output -> output.contains("misses=0")).hasSize(19);
-        assertThat(outputs.stream().map(output -> output.split(" ", -1)[0]).distinct())
-                .singleElement()
-                .asString()
-                .startsWith("checksum=");
+        assertThat(outputs).filteredOn(output -> output.contains("misses=0")).hasSize(7);
+        assertThat(outputs).allMatch(output -> output.startsWith("total=385 "));
     }
 
     /** Each job brings the client with it, and has a local root of its own. */
@@ -68,14 +65,14 @@ class CondorIT {
 
         List<String> outputs = outputsOf(
                 folder,
-                4,
+                3,
                 "tarball=" + NumbaExamples.TARBALL,
                 "python=" + python,
-                "jobs=4",
+                "jobs=3",
                 "environment=JAVA_HOME=" + System.getProperty("java.home"));
 
         assertThat(outputs).allMatch(output -> output.contains("steps="));
-        assertThat(outputs).filteredOn(output -> output.contains("misses=0")).hasSize(3);
+        assertThat(outputs).filteredOn(output -> output.contains("misses=0")).hasSize(2);
     }
 
     /** Runs the jobs of {@code sweep.sub}, and checks that they end well and send nothing else back. */

@@ -22,8 +22,8 @@ class CredentialsIT {
     private Connection right;
 
     @BeforeEach
-    void startBroker() throws IOException {
-        sandbox.broker().start();
+    void shareBroker() throws IOException {
+        sandbox.broker().share();
         right = sandbox.broker().connection();
     }
 

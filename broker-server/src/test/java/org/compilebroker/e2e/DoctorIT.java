@@ -19,8 +19,8 @@ class DoctorIT {
     private static Project custom;
 
     @BeforeAll
-    static void startBroker() throws IOException {
-        sandbox.broker().start();
+    static void shareBroker() throws IOException {
+        sandbox.broker().share();
         custom = sandbox.project("custom")
                 .write("broker.toml", "runtime = 'custom'")
                 .write("source", "");

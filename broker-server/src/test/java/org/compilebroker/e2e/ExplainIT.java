@@ -13,8 +13,8 @@ class ExplainIT {
     static final Sandbox sandbox = new Sandbox();
 
     @BeforeAll
-    static void startBroker() throws IOException {
-        sandbox.broker().start();
+    static void shareBroker() throws IOException {
+        sandbox.broker().share();
     }
 
     @Test

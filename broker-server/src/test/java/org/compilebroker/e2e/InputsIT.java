@@ -30,8 +30,8 @@ class InputsIT {
     private String key;
 
     @BeforeAll
-    static void startBroker() throws IOException {
-        sandbox.broker().start();
+    static void shareBroker() throws IOException {
+        sandbox.broker().share();
     }
 
     @BeforeEach

@@ -24,8 +24,8 @@ class JuliaIT {
     static final Sandbox sandbox = new Sandbox();
 
     @BeforeAll
-    static void startBroker() throws IOException {
-        sandbox.broker().start();
+    static void shareBroker() throws IOException {
+        sandbox.broker().share();
     }
 
     @ParameterizedTest
@@ -42,27 +42,36 @@ class JuliaIT {
         Finished warm = run(node, lab);
         assertThat(warm.err()).contains("hit, restored");
         assertThat(warm.out()).contains(READY, "answer=1 flavour=plain checked=false");
+        assertThat(run(node, lab, "--threads", "2", "-q").err()).contains("local");
 
+        // Each change is tried on the key alone, and all of them together on a build.
+        List<String> keys = new ArrayList<>(List.of(key(node, lab)));
         lab.setAnswer(2);
-        assertThat(built(node, lab)).contains("answer=2 flavour=plain");
+        keys.add(key(node, lab));
         lab.setFlavour("mint");
-        assertThat(built(node, lab)).contains("answer=2 flavour=mint");
-        assertThat(built(node, lab, "--check-bounds=yes")).contains("checked=true");
+        keys.add(key(node, lab));
+        keys.add(key(node, lab, "--check-bounds=yes"));
         JuliaLab moved = lab.copiedTo(sandbox.project("moved-" + old));
-        assertThat(built(node, moved)).contains("folder=" + moved.project().path("dev/Developed/src"));
+        keys.add(key(node, moved));
+        assertThat(keys).doesNotHaveDuplicates();
+        assertThat(built(node.with("JULIA_CPU_TARGET", "generic"), moved, "--check-bounds=yes", "-O3"))
+                .contains(
+                        "answer=2 flavour=mint checked=true",
+                        "folder=" + moved.project().path("dev/Developed/src"));
         assertThat(listing(lab.depot())).isEqualTo(usersDepot);
     }
 
     @Test
-    void anotherLevelTargetOrCpuGetsItsOwnBuild() throws IOException {
+    void anotherLevelTargetOrCpuGetsItsOwnKey() throws IOException {
         JuliaLab lab = JuliaLab.create(sandbox, Outside.julia(), "flags");
         Node node = lab.on(sandbox.node("flags"));
 
-        built(node, lab);
-        built(node, lab, "-O3");
-        built(node.with("JULIA_CPU_TARGET", "generic"), lab);
-        assertThat(run(node, lab, "--threads", "2", "-q").err()).contains("local");
-        built(node.withCpu("Haswell"), lab);
+        assertThat(List.of(
+                        key(node, lab),
+                        key(node, lab, "-O3"),
+                        key(node.with("JULIA_CPU_TARGET", "generic"), lab),
+                        key(node.withCpu("Nehalem"), lab)))
+                .doesNotHaveDuplicates();
     }
 
     @ParameterizedTest
@@ -208,8 +217,10 @@ class JuliaIT {
         return node.run(lab.project(), words.toArray(String[]::new)).succeeded();
     }
 
-    private static String key(Node node, JuliaLab lab) throws IOException {
-        return node.run(lab.project(), "key", "--runtime", "julia", "--json").key();
+    private static String key(Node node, JuliaLab lab, String... flags) throws IOException {
+        String interpreter = "julia --project=. " + String.join(" ", flags);
+        return node.run(lab.project(), "key", "--runtime", "julia", "--interpreter", interpreter, "--json")
+                .key();
     }
 
     private static List<String> listing(Project folder) throws IOException {

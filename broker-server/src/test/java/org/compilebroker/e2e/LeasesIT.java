@@ -21,8 +21,8 @@ class LeasesIT {
     final Sandbox sandbox = new Sandbox();
 
     @BeforeEach
-    void startBroker() throws IOException {
-        sandbox.broker().start("--lease-ttl", TTL.toSeconds() + "s");
+    void shareBroker() throws IOException {
+        sandbox.broker().share("--lease-ttl", TTL.toSeconds() + "s");
     }
 
     @Test

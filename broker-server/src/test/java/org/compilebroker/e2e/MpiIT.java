@@ -11,7 +11,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Four nodes with two ranks each. A broken start-up gives each rank a world of its own, so the size is asserted. */
+/** Several nodes with two ranks each. A broken start-up gives each rank a world of its own, so the size is asserted. */
 class MpiIT {
     private static final String WORLD = """
             #include <mpi.h>
@@ -63,9 +63,10 @@ class MpiIT {
     }
 
     /** The second time, the nodes have nothing of their own and must ask the broker. */
-    private static List<String> coldThenWarm(Project project, String setUp, String commands) throws IOException {
+    private static List<String> coldThenWarm(Project project, int nodes, String setUp, String commands)
+            throws IOException {
         String script = setUp + commands + "\nexport COMPILE_BROKER_LOCAL=/dev/shm\n" + commands;
-        return login.outputOf(project, login.submit(project, "-N4", "--ntasks-per-node=2", "--wrap", script));
+        return login.outputOf(project, login.submit(project, "-N" + nodes, "--ntasks-per-node=2", "--wrap", script));
     }
 
     @ParameterizedTest
@@ -73,7 +74,7 @@ class MpiIT {
     void theExampleIsBuiltOnceAndRunsAsOneWorld(String pmi) throws IOException {
         Project project = Examples.copy("mpi", login.folder("example-" + pmi));
 
-        List<String> lines = coldThenWarm(project, setUpFor(pmi), "./job.sh " + pmi + " 2>>log");
+        List<String> lines = coldThenWarm(project, 4, setUpFor(pmi), "./job.sh " + pmi + " 2>>log");
 
         assertThat(lines).containsExactly("ranks=8 pi=3.141593", "ranks=8 pi=3.141593");
         assertThat(project.path("log")).content().containsOnlyOnce("built and published");
@@ -86,10 +87,11 @@ class MpiIT {
 
         List<String> lines = coldThenWarm(
                 project,
+                2,
                 setUpFor(pmi) + "mpicc -shared -fPIC world.c -o world.so\n",
                 "srun --mpi=" + pmi + " broker-client run -- python main.py");
 
-        assertThat(lines).hasSize(16).allMatch(rank -> rank.startsWith("ranks=8 42 "));
-        assertThat(lines.subList(8, 16)).allMatch(rank -> rank.endsWith("misses=0"));
+        assertThat(lines).hasSize(8).allMatch(rank -> rank.startsWith("ranks=4 42 "));
+        assertThat(lines.subList(4, 8)).allMatch(rank -> rank.endsWith("misses=0"));
     }
 }

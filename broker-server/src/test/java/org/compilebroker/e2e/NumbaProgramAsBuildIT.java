@@ -8,6 +8,7 @@ import static org.compilebroker.e2e.NumbaKernel.linesOf;
 
 import java.io.IOException;
 import java.util.stream.Stream;
+import org.compilebroker.client.protocol.Connection;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -22,9 +23,9 @@ class NumbaProgramAsBuildIT {
     private NumbaKernel kernel;
 
     @BeforeEach
-    void startBroker() throws IOException {
+    void shareBroker() throws IOException {
         kernel = new NumbaKernel(sandbox);
-        sandbox.broker().start("--lease-ttl", "5s");
+        sandbox.broker().share("--lease-ttl", "5s");
     }
 
     @Test
@@ -69,8 +70,7 @@ class NumbaProgramAsBuildIT {
 
     @Test
     void withNoBrokerAJobRunsAndTheNextOnItsNodeHits() throws IOException {
-        sandbox.broker().kill();
-        Node node = kernel.node("node");
+        Node node = kernel.node("node").with(Connection.VARIABLE, "absent");
 
         assertThat(kernel.run(node, "3")).containsExactly("6 compiled");
         assertThat(kernel.run(node, "3")).containsExactly("6 hit");

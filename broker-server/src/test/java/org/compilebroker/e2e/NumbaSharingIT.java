@@ -21,9 +21,9 @@ class NumbaSharingIT {
     private NumbaKernel kernel;
 
     @BeforeEach
-    void startBroker() throws IOException {
+    void shareBroker() throws IOException {
         kernel = new NumbaKernel(sandbox);
-        sandbox.broker().start();
+        sandbox.broker().share();
     }
 
     @Test
@@ -40,20 +40,14 @@ class NumbaSharingIT {
     }
 
     @Test
-    void aThirdJobHitsTheSignaturesOfTwoOthers() throws IOException {
-        List<Finished> two = Running.finishAll(
-                List.of(kernel.start(kernel.node("first"), "3"), kernel.start(kernel.node("second"), "3.25")));
-
-        assertThat(two).flatMap(NumbaKernel::linesOf).containsExactly("6 compiled", "6.5 compiled");
-        assertThat(kernel.run(kernel.node("third"), "3.25", "3")).containsExactly("6.5 hit", "6 hit");
-    }
-
-    @Test
-    void aNodeWithAnOldGenerationGetsWhatOthersHaveAdded() throws IOException {
+    void theSignaturesOfTwoJobsReachAFreshNodeAndOneWithAnOldGeneration() throws IOException {
         Node first = kernel.node("first");
-        kernel.run(first, "3");
-        kernel.run(kernel.node("second"), "3.25");
+        Running early = kernel.start(first, "3", NumbaKernel.PAUSE).awaitOut(NumbaKernel.PAUSED);
+        Running beside = kernel.start(kernel.node("second"), NumbaKernel.PAUSE, "3.25");
+        assertThat(linesOf(early.finish())).startsWith("6 compiled");
+        assertThat(linesOf(beside.finish())).endsWith("6.5 compiled");
 
+        assertThat(kernel.run(kernel.node("third"), "3.25", "3")).containsExactly("6.5 hit", "6 hit");
         assertThat(kernel.run(first, "3.25")).containsExactly("6.5 hit");
     }
 
@@ -123,13 +117,11 @@ class NumbaSharingIT {
 
     @Test
     void noCodeCrossesFromOneCpuToAnother() throws IOException {
-        assertThat(kernel.run(emulated("haswell", "Haswell"), "3")).containsExactly("6 compiled");
+        assertThat(kernel.run(kernel.node("modern"), "3")).containsExactly("6 compiled");
 
-        Node rome = emulated("rome", "EPYC-Rome");
-        List<Finished> later = Running.finishAll(
-                List.of(kernel.start(rome, "3"), kernel.start(emulated("another haswell", "Haswell"), "3")));
+        assertThat(kernel.run(emulated("old", "Nehalem"), "3")).containsExactly("6 compiled");
 
-        assertThat(later).flatMap(NumbaKernel::linesOf).containsExactly("6 compiled", "6 hit");
+        assertThat(kernel.run(kernel.node("another modern"), "3")).containsExactly("6 hit");
         assertThat(sandbox.broker().artifacts()).hasSize(2).allSatisfy(artifact -> {
             assertThat(artifact.count("generation")).isEqualTo(1);
             assertThat(artifact.count("files")).isEqualTo(1);

@@ -20,9 +20,9 @@ class NumbaSurroundingsIT {
     private NumbaKernel kernel;
 
     @BeforeEach
-    void startBroker() throws IOException {
+    void shareBroker() throws IOException {
         kernel = new NumbaKernel(sandbox);
-        sandbox.broker().start();
+        sandbox.broker().share();
     }
 
     @Test

@@ -8,6 +8,8 @@ import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
 /** Programs that the build does not provide. A test that lacks one is skipped with the reason, or fails in CI. */
@@ -17,6 +19,7 @@ final class Outside {
     private static final String CONDOR = "COMPILE_BROKER_TEST_CONDOR";
     private static final String DASK_PYTHON = "COMPILE_BROKER_TEST_DASK_PYTHON";
     private static final String MPICH = "COMPILE_BROKER_TEST_MPICH";
+    private static final Set<Path> HAVE_NUMBA = ConcurrentHashMap.newKeySet();
 
     private Outside() {}
 
@@ -93,11 +96,15 @@ final class Outside {
 
     private static Path withNumba(String name, String variable) throws IOException {
         Path python = program(name);
+        if (HAVE_NUMBA.contains(python)) {
+            return python;
+        }
         Process search = new ProcessBuilder(
                         python.toString(), "-c", "import importlib.util as u; assert u.find_spec('numba')")
                 .redirectError(Redirect.DISCARD)
                 .start();
         require(search.onExit().join().exitValue() == 0, python + " has no Numba; set " + variable);
+        HAVE_NUMBA.add(python);
         return python;
     }
 }

@@ -47,9 +47,9 @@ class PrewarmPbsIT {
     private Project project;
 
     @BeforeAll
-    static void startBroker() throws IOException {
+    static void shareBroker() throws IOException {
         Outside.program("tcsh");
-        sandbox.broker().start();
+        sandbox.broker().share();
     }
 
     private Node frontEnd(String name, String nodes) throws IOException {

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** The cluster's types are haswell, on n1 and n2, and zen, on n3 and n4. Only qemu makes their CPUs differ. */
+/** The cluster's types are haswell, on n1 and n2, and zen, on n3 and n4. Only qemu makes a CPU differ. */
 class PrewarmSlurmIT {
     private static final String AWKWARD = "it's $HOME \"b\"  `id` !! 100%j";
 
@@ -66,18 +66,17 @@ class PrewarmSlurmIT {
         Project project = project("two-cpus").writeScript("java", """
                 #!/bin/sh
                 case $(hostname) in
-                  n[12]) set -- '%1$s' -cpu Haswell '%2$s' "$@" ;;
-                  n[34]) set -- '%1$s' -cpu EPYC-Rome '%2$s' "$@" ;;
+                  n[12]) set -- '%1$s' -cpu Nehalem '%2$s' "$@" ;;
                   *) set -- '%2$s' "$@" ;;
                 esac
                 exec "$@"
-                """.formatted(Outside.qemu(), Sandbox.JAVA));
+                """.formatted(Outside.qemu(), cluster.java()));
         String emulated = "COMPILE_BROKER_JAVA=$PWD/java ";
 
         assertThat(sh(project, emulated + "broker-client prewarm").succeeded().out())
                 .containsPattern("TYPE +ARCHITECTURE +NODE +RESULT +TIME +SIZE")
-                .containsPattern("haswell +haswell-\\w+ +n[12] +built +[\\d.]+ s +8 B")
-                .containsPattern("zen +(?!haswell)\\S+ +n[34] +built");
+                .containsPattern("haswell +nehalem-\\w+ +n[12] +built +[\\d.]+ s +8 B")
+                .containsPattern("zen +(?!nehalem)\\S+ +n[34] +built");
         List<String> jobsSoFar = jobs(project, "all");
         assertThat(linesOf(sh(project, emulated + "broker-client prewarm")))
                 .filteredOn(line -> line.contains("already there"))

@@ -63,8 +63,8 @@ class RunTransparencyIT {
             """;
 
     @BeforeAll
-    static void startBroker() throws IOException {
-        SANDBOX.broker().start();
+    static void shareBroker() throws IOException {
+        SANDBOX.broker().share();
     }
 
     @ParameterizedTest

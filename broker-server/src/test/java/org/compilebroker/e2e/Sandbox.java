@@ -27,7 +27,7 @@ import org.junit.jupiter.api.extension.ExtensionContext;
  * @RegisterExtension
  * final Sandbox sandbox = new Sandbox();
  *
- * sandbox.broker().start();
+ * sandbox.broker().share();
  * Project project = sandbox.project("app").write("broker.toml", "...");
  * assertThat(sandbox.node("n1").run(project, "fetch", "--json").outcome()).isEqualTo("built");
  * }</pre>
@@ -38,7 +38,10 @@ final class Sandbox implements BeforeAllCallback, BeforeEachCallback, AfterEachC
     static final Path CHECKOUT =
             Path.of(System.getProperty("compilebroker.checkout")).normalize();
     static final Path HOME = Path.of(System.getProperty("compilebroker.home"));
-    static final Path JAVA = Path.of(System.getProperty("java.home"), "bin", "java");
+    /** The one that the class archives were made for. */
+    static final Path JAVA = Files.exists(HOME.resolve("lib/java"))
+            ? HOME.resolve("lib/java/bin/java")
+            : Path.of(System.getProperty("java.home"), "bin", "java");
 
     /** Bounds every wait; long enough for a compile on a busy machine. */
     static final Duration PATIENCE = Duration.ofMinutes(5);
@@ -137,6 +140,10 @@ final class Sandbox implements BeforeAllCallback, BeforeEachCallback, AfterEachC
             return left.isEmpty();
         });
         broker.close();
+        remove(folder);
+    }
+
+    static void remove(Path folder) throws IOException {
         Process removal =
                 new ProcessBuilder("sh", "-c", "chmod -R u+rwX \"$0\"; rm -rf \"$0\"", folder.toString()).start();
         assertThat(removal.onExit().join().exitValue()).as("removing " + folder).isZero();

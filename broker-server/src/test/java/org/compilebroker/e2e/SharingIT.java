@@ -45,7 +45,7 @@ class SharingIT {
 
     @Test
     void sixteenNodesThatAskAtOnceGetIdenticalTreesFromOneBuild() throws IOException {
-        sandbox.broker().start();
+        sandbox.broker().share();
         GatedBuild build = new GatedBuild(sandbox, AWKWARD_TREE);
         List<Running> fetches = new ArrayList<>();
         for (int i = 0; i < NODES; i++) {
@@ -74,7 +74,7 @@ class SharingIT {
 
     @Test
     void aLateNodeHitsAndThenHasItLocally() throws IOException {
-        sandbox.broker().start();
+        sandbox.broker().share();
         GatedBuild build = new GatedBuild(sandbox, AWKWARD_TREE).open();
         Map<String, String> built = listing(build.fetchOn("early").finish().cache());
 

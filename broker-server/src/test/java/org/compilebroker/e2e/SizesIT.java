@@ -26,10 +26,10 @@ class SizesIT {
     private static Project project;
 
     @BeforeAll
-    static void startBroker() throws IOException {
+    static void shareBroker() throws IOException {
         Limits limits = Limits.ofThisProcess();
         Outside.require(limits.affinity() >= 2 && limits.cpuQuota().orElse(2) >= 2, "a share of 2 CPUs needs 2 CPUs");
-        sandbox.broker().start();
+        sandbox.broker().share();
         project = sandbox.project("app")
                 .write("broker.toml", "runtime = 'custom'")
                 .write("source", "");

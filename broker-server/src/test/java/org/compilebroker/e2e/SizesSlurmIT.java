@@ -100,7 +100,7 @@ class SizesSlurmIT {
                 #!/bin/sh
                 echo started >>"$0.starts"
                 exec '%s' "$@"
-                """.formatted(Sandbox.JAVA));
+                """.formatted(cluster.java()));
 
         String job = login.submit(
                 project,

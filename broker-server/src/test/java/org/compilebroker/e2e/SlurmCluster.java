@@ -8,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.compilebroker.client.protocol.Connection;
 
 /** The cluster of {@code src/test/cluster/slurm-cluster}, with the built commands and Python on its users' PATH. */
@@ -26,7 +27,7 @@ final class SlurmCluster implements AutoCloseable {
         this.outside = outside;
     }
 
-    static SlurmCluster start(Sandbox sandbox, Path python) throws IOException {
+    static SlurmCluster start(Sandbox sandbox, Path python, Path... otherPrograms) throws IOException {
         Outside.requireRoot();
         List.of("slurmctld", "slurmd", "munged", "ip").forEach(Outside::program);
         Project root = sandbox.project("cluster");
@@ -35,16 +36,25 @@ final class SlurmCluster implements AutoCloseable {
         Node outside = sandbox.node("outside")
                 .without("COMPILE_BROKER_LOCAL")
                 .without(Connection.VARIABLE)
+                .with("COMPILE_BROKER_SERVER_OPTIONS", "-XX:TieredStopAtLevel=1")
                 .withOnPath(python)
                 .withOnPath(installed.resolve("bin/broker-client"));
-        String pythonHome = python.getParent().getParent().toString();
-        String javaHome = System.getProperty("java.home");
-        outside.runProgram(root, SCRIPT, "up", root.folder().toString(), pythonHome, javaHome)
-                .succeeded();
+        List<String> up =
+                new ArrayList<>(List.of(SCRIPT, "up", root.folder().toString(), System.getProperty("java.home")));
+        Stream.concat(Stream.of(python), Stream.of(otherPrograms))
+                .forEach(program -> up.add(program.getParent().getParent().toString()));
+        outside.runProgram(root, up.toArray(String[]::new)).succeeded();
         // The checkout may be where only root can read it.
         outside.runProgram(root, "cp", "-a", Sandbox.HOME.toString(), installed.toString())
                 .succeeded();
         return new SlurmCluster(root, outside);
+    }
+
+    /** The install's own Java, where every user and node can reach it. */
+    Path java() {
+        return Sandbox.JAVA.startsWith(Sandbox.HOME)
+                ? root.path("compile-broker").resolve(Sandbox.HOME.relativize(Sandbox.JAVA))
+                : Sandbox.JAVA;
     }
 
     /** The users are user1 and user2. */

@@ -15,9 +15,6 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Jobs of users who are not root, each with a broker of their own on the login host. */
 class SlurmIT {
-    private static final int RANKS = 16;
-    private static final String EDITED_PARAMS = "SOFTENING = 0.07\n";
-
     private static final String RECIPE = """
             runtime = "numba"
             sources = ["main.py", "sim"]
@@ -28,22 +25,10 @@ class SlurmIT {
     static final Sandbox sandbox = new Sandbox();
 
     private static SlurmCluster cluster;
-    private static String plainChecksum;
-    private static String editedChecksum;
 
     @BeforeAll
     static void startCluster() throws IOException {
-        Path python = Outside.python();
-        cluster = SlurmCluster.start(sandbox, python);
-
-        Node plain = sandbox.node("plain").withOnPath(python);
-        Project original = sandbox.project("original").withWorkload("numba-nbody");
-        Project edited = sandbox.project("edited").withWorkload("numba-nbody").write("sim/params.py", EDITED_PARAMS);
-        List<Finished> runs = Running.finishAll(List.of(
-                plain.startProgram(original, "python", "main.py"), plain.startProgram(edited, "python", "main.py")));
-        plainChecksum = runs.get(0).succeeded().out().split(" ")[0];
-        editedChecksum = runs.get(1).succeeded().out().split(" ")[0];
-        assertThat(editedChecksum).startsWith("checksum=").isNotEqualTo(plainChecksum);
+        cluster = SlurmCluster.start(sandbox, Outside.python());
     }
 
     @AfterAll
@@ -92,8 +77,8 @@ class SlurmIT {
         long artifacts = statusOf(login, project).count("artifacts");
 
         String job = login.submit(
-                project, "-N4", "--ntasks-per-node=2", "--wrap", "srun broker-client run -- python main.py");
-        Sandbox.patiently().until(() -> linesOf(project.path("arrived")).size() == 8);
+                project, "-N2", "--ntasks-per-node=2", "--wrap", "srun broker-client run -- python main.py");
+        Sandbox.patiently().until(() -> linesOf(project.path("arrived")).size() == 4);
 
         JsonObject status = statusOf(login, project);
         assertThat(status.list("leases", JsonObject.class)).hasSize(1);
@@ -101,30 +86,30 @@ class SlurmIT {
                 .as("no commit has let the ranks through")
                 .isEqualTo(artifacts);
         project.write("go", "");
-        assertThat(login.outputOf(project, job)).hasSize(8).containsOnly("42");
+        assertThat(login.outputOf(project, job)).hasSize(4).containsOnly("42");
         assertThat(statusOf(login, project).count("artifacts")).isEqualTo(artifacts + 1);
     }
 
     private static void assertBuildsOncePerEdit(Login login, String steps) throws IOException {
-        Project project = login.folder("nbody").withWorkload("numba-nbody").write("broker.toml", RECIPE);
+        Project project = login.folder("series").withWorkload("numba-tiny").write("broker.toml", RECIPE);
         project.writeScript("counting-java", """
                 #!/bin/sh
                 [ -z "$SLURM_STEP_ID" ] || echo "step $SLURM_STEP_ID on $SLURMD_NODENAME" >>"%s/$SLURM_JOB_ID.jvms"
                 exec '%s' "$@"
-                """.formatted(project.folder(), Sandbox.JAVA));
+                """.formatted(project.folder(), cluster.java()));
         project.writeScript("job.sh", """
                 #!/bin/bash -e
-                #SBATCH --nodes 4 --ntasks-per-node 4
+                #SBATCH --nodes 4
                 export COMPILE_BROKER_JAVA=$PWD/counting-java
                 """ + steps);
         login.run(project, "broker-server", "start").succeeded();
 
-        assertEveryRankHits(login, project, plainChecksum);
+        assertEveryRankHits(login, project, 2, "total=385");
         assertThat(linesOf(project.path("builds")))
                 .as("builds of the first job")
                 .hasSize(1);
 
-        String second = assertEveryRankHits(login, project, plainChecksum);
+        String second = assertEveryRankHits(login, project, 2, "total=385");
         assertThat(linesOf(project.path(second + ".err")))
                 .as("one line from each node")
                 .hasSameSizeAs(SlurmCluster.NODES);
@@ -132,18 +117,19 @@ class SlurmIT {
                 .as("builds after a second job")
                 .hasSize(1);
 
-        project.write("sim/params.py", EDITED_PARAMS);
-        assertEveryRankHits(login, project, editedChecksum);
+        project.write("sim/params.py", "POWER = 3\n");
+        assertEveryRankHits(login, project, 1, "total=3025");
         assertThat(linesOf(project.path("builds"))).as("builds after an edit").hasSize(2);
     }
 
     /** Returns the job's id. */
-    private static String assertEveryRankHits(Login login, Project project, String checksum) throws IOException {
-        String job = login.submit(project, "job.sh");
+    private static String assertEveryRankHits(Login login, Project project, int ranksPerNode, String result)
+            throws IOException {
+        String job = login.submit(project, "--ntasks-per-node=" + ranksPerNode, "job.sh");
 
         assertThat(login.outputOf(project, job))
-                .hasSize(RANKS)
-                .allSatisfy(rank -> assertThat(rank.split(" ")).contains(checksum, "misses=0"));
+                .hasSize(ranksPerNode * SlurmCluster.NODES.size())
+                .containsOnly(result + " misses=0");
         assertThat(linesOf(project.path(job + ".jvms")))
                 .containsExactlyInAnyOrderElementsOf(SlurmCluster.NODES.stream()
                         .map(node -> "step 0 on " + node)

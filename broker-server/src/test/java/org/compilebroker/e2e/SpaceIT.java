@@ -41,9 +41,9 @@ class SpaceIT {
 
     @Test
     void theDataFolderStaysBoundedWhileTenTimesTheLimitIsPublished() throws Exception {
-        long maxBytes = 48 * MIB;
+        long maxBytes = 32 * MIB;
         sandbox.broker().installation().atFullSpeed();
-        sandbox.broker().start("--max-size", "48M");
+        sandbox.broker().start("--max-size", "32M");
         AdminApi admin = AdminApi.of(sandbox.broker());
         Future<Long> peakBytes = threads.submit(this::watchDataFolder);
 
@@ -101,7 +101,7 @@ class SpaceIT {
             node.get();
         }
 
-        JsonObject totals = sandbox.broker().status().object("totals");
+        JsonObject totals = AdminApi.of(sandbox.broker()).call("GET", "/status").object("totals");
         assertThat(totals.count("evictions")).isGreaterThan(20);
         assertThat(totals.count("hits")).isGreaterThan(20);
         assertThat(restoreAllThatIsListed()).isNotEmpty();

@@ -91,18 +91,16 @@ class StagedRuntimesIT {
         sandbox.node("login")
                 .runProgram(venv, conda.toString(), "-m", "venv", "--without-pip", "--system-site-packages", ".")
                 .succeeded();
-        Project project = sandbox.project("nbody")
-                .withWorkload("numba-nbody")
+        Project project = sandbox.project("series")
+                .withWorkload("numba-tiny")
                 .write("broker.toml", "runtime = 'numba'\nbuild = 'python main.py'\nstage = ['project', 'runtime']");
         Node node = sandbox.node("n1").withOnPath(venv.path("bin/python"));
-        String cold = node.run(project, "fetch").succeeded().err().replaceFirst("(?s).*(checksum=\\w+).*", "$1");
+        assertThat(node.run(project, "fetch").succeeded().err()).contains("total=385 misses=1");
 
         Node fresh = sandbox.node("n2").withOnPath(venv.path("bin/python"));
         Finished warm = job(fresh, project, "python", "main.py");
 
-        assertThat(warm.out().lines())
-                .hasSize(2)
-                .allSatisfy(line -> assertThat(line).contains(cold, "misses=0"));
+        assertThat(warm.out().lines()).containsExactly("total=385 misses=0", "total=385 misses=0");
         assertCalls(List.of(prefixOf(conda), venv.folder(), project.folder()), project, "/bin/python", 10);
 
         try (var versions = Files.newDirectoryStream(venv.path("lib"))) {

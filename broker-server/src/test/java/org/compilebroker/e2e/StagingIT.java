@@ -20,8 +20,8 @@ class StagingIT {
     static final Sandbox sandbox = new Sandbox();
 
     @BeforeAll
-    static void startBroker() throws IOException {
-        sandbox.broker().start();
+    static void shareBroker() throws IOException {
+        sandbox.broker().share();
     }
 
     @Test

@@ -1,8 +1,12 @@
 package org.compilebroker.e2e;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
 import org.compilebroker.client.protocol.Connection;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.server.WireClient;
@@ -11,14 +15,37 @@ import org.compilebroker.server.cli.Installation;
 /** The built broker, on loopback. */
 final class ThrowawayBroker implements AutoCloseable {
     private final Installation installation;
+    private Installation server;
+    private Optional<String> namespace = Optional.empty();
+    private boolean hasStarted;
 
     ThrowawayBroker(Path home) {
         installation = new Installation(home);
+        server = installation;
     }
 
     /** Returns when it is ready. Started again, it has the same store and port. */
     void start(String... options) throws IOException {
+        if (!hasStarted) {
+            installation.borrowCertificate();
+        }
+        hasStarted = true;
         installation.start(options).json();
+    }
+
+    /** In place of {@link #start}, for a test that is not about the broker itself: a new namespace of a shared one. */
+    void share(String... options) throws IOException {
+        server = SharedBrokers.with(options);
+        namespace = Optional.of(UUID.randomUUID().toString());
+        String token = AdminApi.of(server).createToken(namespace.get());
+        Files.write(
+                connectionFile(),
+                server.connection().toJson().put("token", token).toBytes());
+    }
+
+    /** The one that answers. */
+    Installation server() {
+        return server;
     }
 
     /** As {@code kill -9}. */
@@ -44,7 +71,13 @@ final class ThrowawayBroker implements AutoCloseable {
     }
 
     List<JsonObject> leases() throws IOException {
-        return status().list("leases", JsonObject.class);
+        List<JsonObject> own = new ArrayList<>();
+        for (JsonObject lease : AdminApi.of(this).list("leases")) {
+            if (namespace.isEmpty() || namespace.get().equals(lease.text("namespace"))) {
+                own.add(lease);
+            }
+        }
+        return own;
     }
 
     /** Waits until a lease is held, with this many clients waiting for it. */

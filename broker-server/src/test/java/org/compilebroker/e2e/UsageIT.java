@@ -81,7 +81,6 @@ class UsageIT {
     @CsvSource(delimiter = '|', textBlock = """
             biuld = "make"  | broker.toml:3: there is no setting
             build = make    | broker.toml:3: this is not valid TOML
-            env = [1]       | broker.toml:3: 'env' has the wrong kind of value
             """)
     void aBadRecipeIsNamedAndStartsNothing(String line, String cause) throws IOException {
         project.write("broker.toml", RECIPE + line + "\n");

@@ -15,11 +15,15 @@ import java.util.stream.Stream;
 import org.compilebroker.client.protocol.Connection;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.server.WireClient;
+import org.compilebroker.server.auth.Identity;
+import org.compilebroker.server.auth.Token;
 
 /** The built {@code broker-server}, with a home of its own. */
 public final class Installation implements AutoCloseable {
     private static final Path COMMAND = Path.of(System.getProperty("compilebroker.home"), "bin", "broker-server");
     private static final String JVM_OPTIONS = "COMPILE_BROKER_SERVER_OPTIONS";
+
+    private static Identity lender;
 
     public record Result(int status, String out, String err) {
         public JsonObject json() throws IOException {
@@ -41,7 +45,7 @@ public final class Installation implements AutoCloseable {
         connectionFile = home.resolve("connection.json");
         variables.put("HOME", home.toString());
         variables.put(Connection.VARIABLE, connectionFile.toString());
-        // A third less CPU for each of the hundred brokers that the tests start.
+        // A third less CPU for each of the brokers that the tests start.
         variables.put(JVM_OPTIONS, "-XX:TieredStopAtLevel=1");
     }
 
@@ -49,6 +53,41 @@ public final class Installation implements AutoCloseable {
     public Installation atFullSpeed() {
         variables.remove(JVM_OPTIONS);
         return this;
+    }
+
+    /** Spares a new data folder the second or two that its RSA key takes. Its tokens are still its own. */
+    public Installation borrowCertificate() throws IOException {
+        if (Files.notExists(data.path())) {
+            Identity identity =
+                    new Identity(lender().privateKey(), lender().certificate(), Token.random(), Token.random());
+            try {
+                data.prepare();
+            } catch (CommandException e) {
+                throw new IOException(e);
+            }
+            PrivateFiles.replace(data.path().resolve("identity.json"), identity.toJson());
+        }
+        return this;
+    }
+
+    private static synchronized Identity lender() {
+        if (lender == null) {
+            lender = Identity.generate();
+        }
+        return lender;
+    }
+
+    /** As {@code status} gives it, without the cost of a JVM. */
+    public String adminUrl() throws IOException {
+        return Heartbeat.read(data).orElseThrow().endpoints().orElseThrow().adminUrl();
+    }
+
+    public String adminToken() throws IOException {
+        try {
+            return data.identity().adminToken().reveal();
+        } catch (CommandException e) {
+            throw new IOException(e);
+        }
     }
 
     public Path dataFolder() {
