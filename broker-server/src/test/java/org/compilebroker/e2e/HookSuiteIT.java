@@ -13,6 +13,10 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 class HookSuiteIT {
     private static final Duration LONGEST_RUN = Duration.ofMinutes(15);
 
+    /** These are about the hook's files and its way into Python, and use nothing of Numba's that the others do not. */
+    private static final String ALIKE_ON_EVERY_NUMBA = "test_store or racing or third_job or environment_has_moved"
+            + " or as_a_module or unknown_numba or rearranges or failing_sitecustomize or folder_that_is_gone";
+
     @RegisterExtension
     final Sandbox sandbox = new Sandbox();
 
@@ -22,7 +26,8 @@ class HookSuiteIT {
         Path newest = Outside.python();
         Path oldest = Outside.oldPython();
 
-        List<Running> runs = List.of(startPytest("newest", newest), startPytest("oldest", oldest));
+        List<Running> runs = List.of(
+                startPytest("newest", newest, ""), startPytest("oldest", oldest, "not (" + ALIKE_ON_EVERY_NUMBA + ")"));
         Sandbox.patiently()
                 .atMost(LONGEST_RUN)
                 .until(() -> runs.stream().noneMatch(run -> run.process().isAlive()));
@@ -31,7 +36,7 @@ class HookSuiteIT {
                 .allSatisfy(run -> assertThat(run.succeeded().out()).containsPattern("\\d+ passed in"));
     }
 
-    private Running startPytest(String name, Path python) throws IOException {
+    private Running startPytest(String name, Path python, String selection) throws IOException {
         Node node = sandbox.node(name).withOnPath(python);
         Project scratch = sandbox.project(name);
         Finished search = node.runProgram(scratch, python.toString(), "-c", "import pytest, yaml");
@@ -45,6 +50,8 @@ class HookSuiteIT {
                 "pytest",
                 "--quiet",
                 "-pno:cacheprovider",
+                "-k",
+                selection,
                 "--basetemp=" + scratch.path("tests"),
                 tests.toString());
     }

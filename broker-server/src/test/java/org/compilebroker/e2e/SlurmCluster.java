@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -104,14 +103,10 @@ final class SlurmCluster implements AutoCloseable {
         /** Waits for a job to complete, and returns the lines of its stdout. */
         List<String> outputOf(Project folder, String job) throws IOException {
             // `sbatch --wait` asks less and less often, and so learns of the end long after it.
-            String state = Sandbox.patiently()
-                    .pollInterval(Duration.ofMillis(500))
-                    .until(
-                            () -> run(folder, "squeue", "-h", "-t", "all", "-j", job, "-o", "%T")
-                                    .succeeded()
-                                    .out()
-                                    .strip(),
-                            now -> !now.endsWith("ING"));
+            String script =
+                    "while state=$(squeue -h -t all -j $0 -o %T) && [[ $state == *ING ]]; do sleep 0.5; done; echo $state";
+            String state =
+                    run(folder, "bash", "-c", script, job).succeeded().out().strip();
             assertThat(state).as(Files.readString(folder.path(job + ".err"))).isEqualTo("COMPLETED");
             return Files.readAllLines(folder.path(job + ".out"));
         }

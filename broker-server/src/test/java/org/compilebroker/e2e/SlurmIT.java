@@ -99,41 +99,38 @@ class SlurmIT {
                 """.formatted(project.folder(), cluster.java()));
         project.writeScript("job.sh", """
                 #!/bin/bash -e
-                #SBATCH --nodes 4
                 export COMPILE_BROKER_JAVA=$PWD/counting-java
                 """ + steps);
         login.run(project, "broker-server", "start").succeeded();
 
-        assertEveryRankHits(login, project, 2, "total=385");
+        assertEveryRankHits(login, project, 4, 2, "total=385");
         assertThat(linesOf(project.path("builds")))
                 .as("builds of the first job")
                 .hasSize(1);
 
-        String second = assertEveryRankHits(login, project, 2, "total=385");
+        String second = assertEveryRankHits(login, project, 2, 2, "total=385");
         assertThat(linesOf(project.path(second + ".err")))
                 .as("one line from each node")
-                .hasSameSizeAs(SlurmCluster.NODES);
+                .hasSize(2);
         assertThat(linesOf(project.path("builds")))
                 .as("builds after a second job")
                 .hasSize(1);
 
         project.write("sim/params.py", "POWER = 3\n");
-        assertEveryRankHits(login, project, 1, "total=3025");
+        assertEveryRankHits(login, project, 2, 1, "total=3025");
         assertThat(linesOf(project.path("builds"))).as("builds after an edit").hasSize(2);
     }
 
     /** Returns the job's id. */
-    private static String assertEveryRankHits(Login login, Project project, int ranksPerNode, String result)
+    private static String assertEveryRankHits(Login login, Project project, int nodes, int ranksPerNode, String result)
             throws IOException {
-        String job = login.submit(project, "--ntasks-per-node=" + ranksPerNode, "job.sh");
+        String job = login.submit(project, "--nodes=" + nodes, "--ntasks-per-node=" + ranksPerNode, "job.sh");
 
-        assertThat(login.outputOf(project, job))
-                .hasSize(ranksPerNode * SlurmCluster.NODES.size())
-                .containsOnly(result + " misses=0");
+        assertThat(login.outputOf(project, job)).hasSize(nodes * ranksPerNode).containsOnly(result + " misses=0");
         assertThat(linesOf(project.path(job + ".jvms")))
-                .containsExactlyInAnyOrderElementsOf(SlurmCluster.NODES.stream()
-                        .map(node -> "step 0 on " + node)
-                        .toList());
+                .hasSize(nodes)
+                .doesNotHaveDuplicates()
+                .allMatch(start -> start.startsWith("step 0 on "));
         return job;
     }
 

@@ -35,7 +35,11 @@ public record Limits(
             online = allowed;
         }
         String kibibytes = KernelFiles.field(root.resolve("proc/meminfo"), "MemTotal:");
-        long installed = 1024 * KernelFiles.number(kibibytes.replace("kB", "")).orElse(0);
+        long installed = 1024
+                * between(
+                        0,
+                        Long.MAX_VALUE >> 10,
+                        KernelFiles.number(kibibytes.replace("kB", "")).orElse(0));
         Cgroups cgroups = new Cgroups(root);
         // The mask may name CPUs that could be plugged in.
         return new Limits(online, Math.min(allowed, online), cgroups.cpuQuota(), installed, cgroups.memoryBytes());
@@ -49,9 +53,14 @@ public record Limits(
             OptionalLong first = KernelFiles.number(dash < 0 ? range : range.substring(0, dash));
             OptionalLong last = KernelFiles.number(range.substring(dash + 1));
             if (first.isPresent() && last.isPresent()) {
-                count += last.getAsLong() - first.getAsLong() + 1;
+                count += between(0, Integer.MAX_VALUE, last.getAsLong() - first.getAsLong() + 1);
             }
         }
-        return (int) count;
+        return (int) between(0, Integer.MAX_VALUE, count);
+    }
+
+    /** A sandbox's imitation of {@code /proc} may hold any number. */
+    private static long between(long least, long most, long value) {
+        return Math.max(least, Math.min(most, value));
     }
 }
