@@ -28,6 +28,7 @@ import org.compilebroker.server.broker.Quotas;
 import org.compilebroker.server.broker.Workers;
 import org.compilebroker.server.http.ClientRoutes;
 import org.compilebroker.server.http.Downloads;
+import org.compilebroker.server.http.Limits;
 import org.compilebroker.server.http.Listeners;
 import org.compilebroker.server.http.PlainRoutes;
 import org.compilebroker.server.http.Router;
@@ -59,45 +60,56 @@ public final class LoopbackBroker implements AutoCloseable {
     private volatile Optional<Integer> plainPort = Optional.empty();
     private Token guest;
 
-    /** It has room in memory for one chunk at a time. */
-    public LoopbackBroker(Path folder, Duration silence) throws IOException {
-        this(folder, silence, NO_LIMITS);
+    public LoopbackBroker(Path folder) throws IOException {
+        this(folder, NO_LIMITS);
     }
 
     public LoopbackBroker(Path folder, Quotas.Defaults limits) throws IOException {
-        this(folder, Duration.ofMinutes(1), limits);
+        this(folder, limits, 100, Limits.Patience.USUAL);
     }
 
-    private LoopbackBroker(Path folder, Duration silence, Quotas.Defaults limits) throws IOException {
+    /** It has room in memory for one chunk at a time, each way. */
+    public LoopbackBroker(Path folder, Quotas.Defaults limits, int connections, Limits.Patience patience)
+            throws IOException {
+        int chunk = Chunk.TARGET_BYTES;
+        Limits capacity = new Limits(connections, 1, chunk, chunk, chunk, patience);
         store = RocksStore.open(folder, clock);
         broker = new Broker(store, new LeaseTerms(TTL, Duration.ofHours(2)), clock, new Workers(pool, pool, pool));
         all = Subsystems.around(broker, store, limits, clock, upkeep);
         adminRoutes = new AdminRoutes(all, IDENTITY.adminToken(), adminPool);
-        listeners = new Listeners(IDENTITY, new Listeners.Limits(Chunk.TARGET_BYTES, Chunk.TARGET_BYTES, silence), 1);
+        listeners = new Listeners(IDENTITY, capacity, 1);
         Authenticator tokens = new Authenticator(IDENTITY.ownerToken(), all.tokens(), Optional.empty());
-        Downloads downloads = new Downloads(broker);
+        Downloads downloads = listeners.downloadsFrom(store, pool);
         ChunkPrefixes prefixes = new ChunkPrefixes(IDENTITY, all.tokens());
         plainRoutes = new PlainRoutes(downloads, prefixes);
-        port = listen(new ClientRoutes(
-                broker,
-                all.space(),
-                downloads,
-                tokens,
-                namespace -> plainPort.map(at -> new PlainChunks(Optional.empty(), at, prefixes.of(namespace)))));
+        port = listen(
+                Listeners.Audience.CLIENTS,
+                new ClientRoutes(
+                        broker,
+                        all.space(),
+                        downloads,
+                        tokens,
+                        namespace ->
+                                plainPort.map(at -> new PlainChunks(Optional.empty(), at, prefixes.of(namespace)))));
+    }
+
+    /** Lets time pass for the connections, which it does not otherwise. */
+    public void sweep(Duration passed) {
+        listeners.sweep(passed);
     }
 
     /** Opens the plain listener, which hits name from then on. */
     public WireClient plain() throws IOException {
         if (plainPort.isEmpty()) {
-            plainPort = Optional.of(listeners.listen(ANY_PORT, false, plainRoutes));
+            plainPort = Optional.of(listeners.listen(ANY_PORT, Listeners.Audience.CLIENTS, false, plainRoutes));
         }
         WireClient client = WireClient.plain(plainPort.get());
         clients.add(client);
         return client;
     }
 
-    private int listen(Router router) throws IOException {
-        return listeners.listen(ANY_PORT, true, router);
+    private int listen(Listeners.Audience audience, Router router) throws IOException {
+        return listeners.listen(ANY_PORT, audience, true, router);
     }
 
     public WireClient owner() throws IOException {
@@ -122,7 +134,7 @@ public final class LoopbackBroker implements AutoCloseable {
     }
 
     public WireClient adminBearing(String token) throws IOException {
-        return connect(listen(adminRoutes), token);
+        return connect(listen(Listeners.Audience.ADMIN, adminRoutes), token);
     }
 
     private WireClient connect(int to, String token) throws IOException {

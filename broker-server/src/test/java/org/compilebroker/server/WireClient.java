@@ -57,35 +57,35 @@ public final class WireClient implements AutoCloseable {
         }
     }
 
+    private final Socket tcp;
     private final Socket socket;
     private final InputStream in;
     private final String token;
 
     public WireClient(Connection connection) throws IOException {
-        this(encrypted(connection), connection.token());
+        this(new Socket(connection.address().host(), connection.address().port()), Optional.of(connection));
     }
 
-    public WireClient(Socket socket, String token) throws IOException {
-        this.socket = socket;
-        this.token = token;
-        socket.setSoTimeout(TIMEOUT_MILLIS);
-        socket.setTcpNoDelay(true);
+    private WireClient(Socket tcp, Optional<Connection> broker) throws IOException {
+        this.tcp = tcp;
+        tcp.setSoTimeout(TIMEOUT_MILLIS);
+        tcp.setTcpNoDelay(true);
+        socket = broker.isPresent() ? encrypted(tcp, broker.get()) : tcp;
+        token = broker.map(Connection::token).orElse("");
         in = new BufferedInputStream(socket.getInputStream());
     }
 
-    private static Socket encrypted(Connection connection) throws IOException {
-        SSLSocket socket = (SSLSocket) PinnedCertificate.sockets(connection.fingerprint())
-                .createSocket(connection.address().host(), connection.address().port());
+    private static Socket encrypted(Socket tcp, Connection broker) throws IOException {
+        SSLSocket socket = (SSLSocket) PinnedCertificate.sockets(broker.fingerprint())
+                .createSocket(tcp, broker.address().host(), tcp.getPort(), true);
         socket.setEnabledCipherSuites(new String[] {"TLS_AES_128_GCM_SHA256"});
-        socket.setSoTimeout(TIMEOUT_MILLIS);
-        socket.setTcpNoDelay(true);
         socket.startHandshake();
         return socket;
     }
 
     /** One to a listener on loopback that speaks no TLS. */
     public static WireClient plain(int port) throws IOException {
-        return new WireClient(new Socket(InetAddress.getLoopbackAddress(), port), "");
+        return new WireClient(new Socket(InetAddress.getLoopbackAddress(), port), Optional.empty());
     }
 
     public static ClaimRequest request(String node, Duration patience) {
@@ -108,6 +108,21 @@ public final class WireClient implements AutoCloseable {
     public void send(String method, String path, byte[] body) throws IOException {
         write(head(method, path, body.length));
         write(body);
+    }
+
+    /** Whether bytes have arrived. On a new connection they may be the end of the handshake. */
+    public boolean hasReply() throws IOException {
+        return tcp.getInputStream().available() > 0;
+    }
+
+    /** False soon after the broker has hung up, even with its reply unread. */
+    public boolean canWrite() {
+        try {
+            write("\r\n");
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
     }
 
     public Response receive() throws IOException {

@@ -13,6 +13,14 @@ public final class Routes {
     /** GET and PUT on {@link #chunk} carry a chunk's stored bytes. */
     public static final String CHUNKS = "/v1/chunks";
 
+    /**
+     * POST {@code {"chunks": [ID]}} gives {@code {"missing": [ID]}}. Each of the others was found intact, and counts from
+     * then on as if it had been uploaded.
+     */
+    public static final String OFFER = CHUNKS + "/offer";
+
+    public static final int MAX_OFFERED_CHUNKS = 256;
+
     /** POST trades {@code {"credential": MUNGE}} for {@code {"token": TOKEN}}. It alone takes no token. */
     public static final String LOGIN = "/v1/login";
 

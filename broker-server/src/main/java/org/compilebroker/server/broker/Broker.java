@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -28,7 +27,6 @@ import org.compilebroker.server.lease.Leases;
 import org.compilebroker.server.lease.MonotonicClock;
 import org.compilebroker.server.store.Artifact;
 import org.compilebroker.server.store.ArtifactId;
-import org.compilebroker.server.store.Namespace;
 import org.compilebroker.server.store.Store;
 import org.compilebroker.server.store.StoreException;
 import org.slf4j.Logger;
@@ -254,14 +252,6 @@ public final class Broker {
             }
             return changed;
         });
-    }
-
-    public CompletableFuture<OptionalInt> chunkSize(Namespace namespace, Digest id) {
-        return Workers.run(workers.transfers(), () -> store.chunkSize(namespace, id));
-    }
-
-    public CompletableFuture<Optional<byte[]>> readChunk(Namespace namespace, Digest id) {
-        return Workers.run(workers.transfers(), () -> store.readChunk(namespace, id));
     }
 
     public CompletableFuture<Optional<Map<String, Section>>> parts(ArtifactId id) {

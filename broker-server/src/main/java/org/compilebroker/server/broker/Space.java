@@ -5,6 +5,8 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.PriorityQueue;
@@ -40,6 +42,7 @@ public final class Space {
     private static final Duration CLOCK_ERROR = Duration.ofMillis(10);
 
     private static final int QUIET_TTLS = 4;
+    private static final Duration LONGEST_PAUSE_IN_AN_UPLOAD = Duration.ofMinutes(10);
     private static final Duration ABANDONED_AT_THE_LATEST = Duration.ofHours(1);
 
     /** A store that is still too large when every chunk has moved this often has some other fault. */
@@ -89,6 +92,20 @@ public final class Space {
             return FirstTry.GARBLED;
         }
         return storeIfItFits(namespace, chunk) ? FirstTry.STORED : FirstTry.NEEDS_ROOM;
+    }
+
+    /** Takes each chunk that is here and intact as uploaded again, and gives the others. */
+    public CompletableFuture<List<Digest>> offer(Namespace namespace, List<Digest> chunks) {
+        return Workers.run(broker.workers().transfers(), () -> {
+            Inspector inspector = new Inspector(store);
+            List<Digest> missing = new ArrayList<>();
+            for (Digest chunk : chunks) {
+                if (inspector.intactChunk(namespace, chunk).isEmpty() || !store.countAsUploaded(namespace, chunk)) {
+                    missing.add(chunk);
+                }
+            }
+            return missing;
+        });
     }
 
     /** The most that the namespace could store, if everything that is not pinned were evicted. */
@@ -194,9 +211,16 @@ public final class Space {
         return true;
     }
 
-    /** No holder of a lease can have made an upload that is older than this in its namespace. */
+    /**
+     * No holder of a lease can have made an upload that is older than this in its namespace. One whose uploads have long
+     * been over is left out: a holder commits as soon as it has uploaded.
+     */
     private Map<Namespace, Instant> oldestLeases(Instant now) {
+        Map<Namespace, Instant> lastUploads = store.lastUploads();
+        Instant longAgo = now.minus(LONGEST_PAUSE_IN_AN_UPLOAD);
         return broker.leases().stream()
+                .filter(lease ->
+                        lastUploads.getOrDefault(lease.key().namespace(), now).isAfter(longAgo))
                 .collect(Collectors.toMap(
                         lease -> lease.key().namespace(),
                         lease -> now.minus(lease.heldFor()).minus(CLOCK_ERROR),

@@ -9,7 +9,7 @@ import org.compilebroker.server.store.StoreException;
 /**
  * Where disk I/O runs. The kinds are kept apart so that none waits behind another.
  *
- * @param transfers reads and writes single chunks
+ * @param transfers writes single chunks, and reads single rows
  * @param changes commits, extends and removes
  * @param checks reads whole artifacts
  */

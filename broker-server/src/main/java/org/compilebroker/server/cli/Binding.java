@@ -31,17 +31,19 @@ record Binding(String option, Address asked, InetAddress ip) {
     }
 
     /** Where any port would do, it tries {@code keptPort} first, which running jobs and tunnels still use. */
-    Bound listen(Listeners listeners, int keptPort, boolean encrypted, Router router) throws CommandException {
+    Bound listen(Listeners listeners, int keptPort, Listeners.Audience audience, boolean encrypted, Router router)
+            throws CommandException {
         Optional<String> notice = Optional.empty();
         if (asked.port() == 0 && keptPort != 0) {
             try {
-                return new Bound(listeners.listen(new InetSocketAddress(ip, keptPort), encrypted, router), notice);
+                return new Bound(
+                        listeners.listen(new InetSocketAddress(ip, keptPort), audience, encrypted, router), notice);
             } catch (IOException e) {
                 notice = Optional.of("port " + keptPort + ", which " + option + " had at the last start, is taken");
             }
         }
         try {
-            int port = listeners.listen(new InetSocketAddress(ip, asked.port()), encrypted, router);
+            int port = listeners.listen(new InetSocketAddress(ip, asked.port()), audience, encrypted, router);
             return new Bound(port, notice.map(taken -> taken + "; it is now " + port + "."));
         } catch (IOException e) {
             throw CommandException.failed("cannot listen on " + asked + ": " + e.getMessage() + ".\nGive " + option

@@ -26,10 +26,13 @@ import org.compilebroker.server.broker.Broker;
 import org.compilebroker.server.broker.Workers;
 import org.compilebroker.server.http.ClientRoutes;
 import org.compilebroker.server.http.Downloads;
+import org.compilebroker.server.http.Limits;
 import org.compilebroker.server.http.Listeners;
+import org.compilebroker.server.http.Listeners.Audience;
 import org.compilebroker.server.http.PlainRoutes;
 import org.compilebroker.server.http.Router;
 import org.compilebroker.server.lease.MonotonicClock;
+import org.compilebroker.server.store.OpenFiles;
 import org.compilebroker.server.store.RocksStore;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,7 +46,8 @@ final class Server implements AutoCloseable {
 
     // Few, because a login node may allow a user only a hundred threads.
     private static final int MAX_EVENT_LOOPS = 4;
-    private static final int TRANSFER_THREADS = 4;
+    private static final int TRANSFER_THREADS = 3;
+    private static final int READ_THREADS = 4;
     private static final int CHANGE_THREADS = 2;
     private static final int ADMIN_THREADS = 3;
 
@@ -129,10 +133,11 @@ final class Server implements AutoCloseable {
         Runtime jvm = Runtime.getRuntime();
         Listeners listeners = own(new Listeners(
                 identity,
-                Listeners.Limits.forHeap(jvm.maxMemory()),
+                Limits.within(jvm.maxMemory(), OpenFiles.spare()),
                 Math.min(jvm.availableProcessors(), MAX_EVENT_LOOPS)));
+        repeat(pool("sweep", 1), UPKEEP, () -> listeners.sweep(UPKEEP));
         Authenticator authenticator = new Authenticator(identity.ownerToken(), all.tokens(), logins);
-        Downloads downloads = new Downloads(all.broker());
+        Downloads downloads = listeners.downloadsFrom(all.store(), pool("read", READ_THREADS));
         ChunkPrefixes prefixes = new ChunkPrefixes(identity, all.tokens());
         DataFolder.Ports kept = settings.data().keptPorts();
 
@@ -140,19 +145,24 @@ final class Server implements AutoCloseable {
         Optional<Binding> plain = settings.plainChunks();
         int plainPort = plain.isEmpty()
                 ? kept.plainChunks()
-                : portOf(
-                        plain.get().listen(listeners, kept.plainChunks(), false, new PlainRoutes(downloads, prefixes)));
+                : portOf(plain.get()
+                        .listen(
+                                listeners,
+                                kept.plainChunks(),
+                                Audience.CLIENTS,
+                                false,
+                                new PlainRoutes(downloads, prefixes)));
         Router clientRoutes = new ClientRoutes(
                 all.broker(),
                 all.space(),
                 downloads,
                 authenticator,
                 namespace -> plain.map(at -> new PlainChunks(at.onlyHost(), plainPort, prefixes.of(namespace))));
-        int port = portOf(settings.clients().listen(listeners, kept.clients(), true, clientRoutes));
+        int port = portOf(settings.clients().listen(listeners, kept.clients(), Audience.CLIENTS, true, clientRoutes));
 
         Router adminRoutes = new AdminRoutes(all, identity.adminToken(), pool("admin", ADMIN_THREADS));
         boolean adminTls = !settings.admin().ip().isLoopbackAddress();
-        int adminPort = portOf(settings.admin().listen(listeners, kept.admin(), adminTls, adminRoutes));
+        int adminPort = portOf(settings.admin().listen(listeners, kept.admin(), Audience.ADMIN, adminTls, adminRoutes));
         settings.data().keep(new DataFolder.Ports(port, adminPort, plainPort));
 
         String scheme = adminTls ? "https://" : "http://";

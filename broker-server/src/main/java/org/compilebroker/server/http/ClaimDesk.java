@@ -17,6 +17,7 @@ import org.compilebroker.server.auth.Token;
 import org.compilebroker.server.broker.Broker;
 import org.compilebroker.server.store.ArtifactId;
 import org.compilebroker.server.store.Namespace;
+import org.jspecify.annotations.Nullable;
 
 /** Answers claims as far as the caller's token allows, and only for as long as that token is good. */
 final class ClaimDesk {
@@ -45,27 +46,37 @@ final class ClaimDesk {
                 readOnly
                         ? new ClaimRequest(request.claimant(), Offer.NOTHING, request.patience(), request.purpose())
                         : request);
-        Parked waiting = new Parked(answer, caller.token());
-        if (!answer.isDone()) {
-            exchange.onHangUp(() -> answer.cancel(false));
-            parked.add(waiting);
-            withdrawIfRevoked(waiting);
+        if (answer.isDone()) {
+            return answer.thenApply(claim -> replyTo(caller, request, claim, endFetch, exchange));
         }
-        return answer.handle((claim, withdrawn) -> {
-            parked.remove(waiting);
-            if (claim instanceof Claim.Hit hit) {
-                exchange.holds().add(endFetch);
-                return replyTo(caller, hit.artifact());
-            }
-            endFetch.run();
-            if (claim == null) {
-                return Reply.of(Caller.UNKNOWN);
-            }
-            // The refusal has a client that could have built do so for itself.
-            return readOnly && claim instanceof Claim.Miss && request.offer() != Offer.NOTHING
-                    ? Reply.of(CANNOT_BUILD)
-                    : Reply.of(claim.toJson());
-        });
+        Parked waiting = new Parked(answer, caller.token());
+        exchange.onHangUp(() -> answer.cancel(false));
+        parked.add(waiting);
+        withdrawIfRevoked(waiting);
+        // A commit wakes thousands under the leases' lock, so their replies are made elsewhere.
+        return answer.handleAsync(
+                (claim, withdrawn) -> {
+                    parked.remove(waiting);
+                    return replyTo(caller, request, claim, endFetch, exchange);
+                },
+                exchange.eventLoop());
+    }
+
+    /** @param claim null if it was withdrawn */
+    private Reply replyTo(
+            Caller caller, ClaimRequest request, @Nullable Claim claim, Runnable endFetch, Exchange exchange) {
+        if (claim instanceof Claim.Hit hit) {
+            exchange.holds().add(endFetch);
+            return hitFor(caller.access(), hit.artifact());
+        }
+        endFetch.run();
+        if (claim == null) {
+            return Reply.of(Caller.UNKNOWN);
+        }
+        // The refusal has a client that could have built do so for itself.
+        return caller.access().readOnly() && claim instanceof Claim.Miss && request.offer() != Offer.NOTHING
+                ? Reply.of(CANNOT_BUILD)
+                : Reply.of(claim.toJson());
     }
 
     private void withdrawIfRevoked(Parked claim) {
@@ -74,8 +85,7 @@ final class ClaimDesk {
         }
     }
 
-    private Reply replyTo(Caller caller, ArtifactRef found) {
-        Access access = caller.access();
+    private Reply hitFor(Access access, ArtifactRef found) {
         ArtifactRef artifact = access.readOnly() ? new ArtifactRef(found.manifest(), found.generation(), false) : found;
         return Reply.of(new Claim.Hit(artifact, plainChunks.apply(access.namespace())).toJson());
     }

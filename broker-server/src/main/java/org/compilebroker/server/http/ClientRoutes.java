@@ -4,6 +4,7 @@ import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -30,6 +31,7 @@ import org.compilebroker.server.broker.Publication;
 import org.compilebroker.server.broker.Space;
 import org.compilebroker.server.store.Artifact;
 import org.compilebroker.server.store.ArtifactId;
+import org.compilebroker.server.store.ChunkId;
 import org.compilebroker.server.store.Namespace;
 import org.jspecify.annotations.Nullable;
 
@@ -89,6 +91,14 @@ public final class ClientRoutes implements Router {
         if (key.matches()) {
             return keyRoute(caller, method, new ArtifactId(namespace, Key.parse(key.group(1))), key.group(2));
         }
+        if (method.equals("POST") && path.equals(Routes.OFFER)) {
+            return forWriters(
+                    caller,
+                    new Route.Accepted(
+                            Route.Traffic.UPLOADS,
+                            MAX_SMALL_MESSAGE_BYTES,
+                            whileValid(caller, (body, exchange) -> offer(namespace, JsonObject.parse(body)))));
+        }
         if (method.equals("GET") && path.equals(Routes.KEYS)) {
             return new Route.Accepted(Route.Traffic.MESSAGES, 0, (body, exchange) -> list(namespace, exchange));
         }
@@ -113,14 +123,12 @@ public final class ClientRoutes implements Router {
     private Route chunkRoute(Caller caller, String method, Digest id) {
         Namespace namespace = caller.access().namespace();
         return switch (method) {
-            case "GET" ->
-                new Route.Accepted(
-                        Route.Traffic.CHUNKS, 0, (body, exchange) -> downloads.serve(namespace, id, exchange));
+            case "GET" -> downloads.route(new ChunkId(namespace, id), Map.of());
             case "PUT" ->
                 forWriters(
                         caller,
                         new Route.Accepted(
-                                Route.Traffic.CHUNKS,
+                                Route.Traffic.UPLOADS,
                                 Chunk.MAX_STORED_BYTES,
                                 whileValid(caller, (body, exchange) -> upload(namespace, id, body))));
             default -> Route.unknown();
@@ -143,7 +151,7 @@ public final class ClientRoutes implements Router {
             if (method.equals("POST") && action.segment().equals(segment)) {
                 int maxBytes = action == Routes.Action.COMMIT ? Routes.MAX_MESSAGE_BYTES : MAX_SMALL_MESSAGE_BYTES;
                 Route route = new Route.Accepted(
-                        Route.Traffic.MESSAGES,
+                        action == Routes.Action.CLAIM ? Route.Traffic.CLAIMS : Route.Traffic.MESSAGES,
                         maxBytes,
                         whileValid(
                                 caller, (body, exchange) -> act(caller, action, id, JsonObject.parse(body), exchange)));
@@ -178,7 +186,10 @@ public final class ClientRoutes implements Router {
             case FAIL -> ifLeaseHeld(broker.fail(id, BuildFailure.fromJson(json)));
             case COMMIT -> broker.commit(id, Commit.fromJson(json)).thenApply(ClientRoutes::replyTo);
             case EXTEND -> broker.extend(id, json.digest("manifest")).thenApply(ClientRoutes::replyTo);
-            case CHECK -> broker.check(id).thenApply(checked -> Reply.DONE);
+            case CHECK -> {
+                downloads.distrust(id.namespace());
+                yield broker.check(id).thenApply(checked -> Reply.DONE);
+            }
         };
     }
 
@@ -195,6 +206,23 @@ public final class ClientRoutes implements Router {
     private CompletableFuture<Reply> upload(Namespace namespace, Digest id, byte[] stored) {
         return space.upload(namespace, new Chunk(id, stored))
                 .thenApply(refusal -> refusal.map(Reply::of).orElse(Reply.DONE));
+    }
+
+    private CompletableFuture<Reply> offer(Namespace namespace, JsonObject json) throws MalformedMessageException {
+        List<String> ids = json.list("chunks", String.class);
+        if (ids.size() > Routes.MAX_OFFERED_CHUNKS) {
+            return completedFuture(Reply.of(
+                    Problem.Code.TOO_LARGE, "an offer names at most " + Routes.MAX_OFFERED_CHUNKS + " chunks"));
+        }
+        List<Digest> chunks;
+        try {
+            chunks = ids.stream().map(Digest::parse).toList();
+        } catch (IllegalArgumentException e) {
+            throw new MalformedMessageException("each of \"chunks\" must be 64 hexadecimal digits");
+        }
+        return space.offer(namespace, chunks)
+                .thenApply(missing -> Reply.of(new JsonObject()
+                        .put("missing", missing.stream().map(Digest::toString).toList())));
     }
 
     private CompletableFuture<Reply> remove(ArtifactId id) {

@@ -6,21 +6,20 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
-import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
 import io.netty.handler.codec.http.LastHttpContent;
-import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.util.ReferenceCountUtil;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Function;
 import org.compilebroker.client.protocol.MalformedMessageException;
 import org.compilebroker.client.protocol.Problem;
 import org.jspecify.annotations.Nullable;
@@ -37,8 +36,13 @@ import org.slf4j.LoggerFactory;
 final class Conversation extends ChannelInboundHandlerAdapter {
     private static final Logger LOG = LoggerFactory.getLogger(Conversation.class);
 
-    /** A client with a hit may be downloading elsewhere, from the plain listener or a proxy, for a long time. */
-    private static final int SILENCES_OF_A_HOLDER = 60;
+    /** A sender of less than this within the broker's patience is too slow. */
+    private static final int BYTES_OF_PROGRESS = 64 << 10;
+
+    /** Some 30 pipelined requests. One read may hold thousands, each far larger on the heap than on the wire. */
+    private static final int MAX_INBOX = 64;
+
+    private static final Reply NO_SEAT = Reply.busy("it has too many connections", Duration.ofSeconds(5));
 
     private enum Phase {
         AWAITING_HEAD,
@@ -54,23 +58,33 @@ final class Conversation extends ChannelInboundHandlerAdapter {
 
     private final Channel channel;
     private final Router router;
-    private final Function<Route.Traffic, ByteBudget> budgets;
+    private final Budgets budgets;
+    private final Lobby lobby;
+    private final Visit visit;
     private final Queue<HttpObject> inbox = new ArrayDeque<>(2);
     private final Holds holds = new Holds();
     private Phase phase = Phase.AWAITING_HEAD;
+    private boolean seated;
     private boolean keepAlive;
-    private int silences;
+    private boolean headOnly;
     private @Nullable Upload upload;
     private @Nullable Exchange handled;
 
-    Conversation(Channel channel, Router router, Function<Route.Traffic, ByteBudget> budgets) {
+    Conversation(Channel channel, Router router, Budgets budgets, Lobby lobby, Visit visit) {
         this.channel = channel;
         this.router = router;
         this.budgets = budgets;
+        this.lobby = lobby;
+        this.visit = visit;
     }
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object message) {
+        if (inbox.size() >= MAX_INBOX || !channel.isActive()) {
+            ReferenceCountUtil.release(message);
+            channel.close();
+            return;
+        }
         inbox.add((HttpObject) message);
         readInbox();
     }
@@ -91,7 +105,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
         if (message.decoderResult().isFailure()) {
             endUpload();
             keepAlive = false;
-            send(Reply.of(Problem.Code.BAD_REQUEST, "the request is not HTTP/1.1, or its head is too large"), () -> {});
+            send(Reply.ofUnreadable(message.decoderResult().cause()), () -> {});
         } else if (message instanceof HttpRequest request) {
             begin(request);
         } else if (upload != null) {
@@ -100,7 +114,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
             // An empty write completes after the refusal has, so a client that never reads cannot pile up refusals.
             phase = Phase.REPLYING;
             channel.pipeline()
-                    .context(HttpServerCodec.class)
+                    .context(RequestDecoder.class)
                     .writeAndFlush(Unpooled.EMPTY_BUFFER)
                     .addListener(sent -> next(sent.isSuccess()));
         }
@@ -108,68 +122,102 @@ final class Conversation extends ChannelInboundHandlerAdapter {
 
     private void begin(HttpRequest request) {
         keepAlive = HttpUtil.isKeepAlive(request);
+        headOnly = request.method().equals(HttpMethod.HEAD);
         long bodyBytes = HttpUtil.getContentLength(request, 0L);
+        boolean awaitsLeave = HttpUtil.is100ContinueExpected(request);
         Route route = router.route(RequestHead.of(request));
         if (!(route instanceof Route.Accepted accepted)) {
-            refuse(request, Reply.of(((Route.Refused) route).problem()));
+            refuse(Reply.of(((Route.Refused) route).problem()), awaitsLeave);
         } else if (HttpUtil.isTransferEncodingChunked(request)) {
-            refuse(request, Reply.of(Problem.Code.BAD_REQUEST, "a body needs a Content-Length"));
+            refuse(Reply.of(Problem.Code.BAD_REQUEST, "a body needs a Content-Length"), awaitsLeave);
         } else if (bodyBytes > accepted.maxBodyBytes()) {
             refuse(
-                    request,
-                    Reply.of(Problem.Code.TOO_LARGE, "this route takes at most " + accepted.maxBodyBytes() + " bytes"));
+                    Reply.of(Problem.Code.TOO_LARGE, "this route takes at most " + accepted.maxBodyBytes() + " bytes"),
+                    awaitsLeave);
+        } else if (accepted.traffic().needsSeat() && !takeSeat()) {
+            keepAlive = false;
+            refuse(NO_SEAT, awaitsLeave);
         } else {
-            admit(accepted, (int) bodyBytes, HttpUtil.is100ContinueExpected(request));
+            admit(accepted, (int) bodyBytes, awaitsLeave);
         }
     }
 
-    private void refuse(HttpRequest request, Reply refusal) {
+    private boolean takeSeat() {
+        seated = seated || lobby.takeSeat();
+        return seated;
+    }
+
+    /** What is discarded is no progress, so even an endless body ends. */
+    private void refuse(Reply refusal, boolean awaitsLeave) {
         // A client that waited for leave to send may or may not send now, so the next head could not be found.
-        keepAlive &= !HttpUtil.is100ContinueExpected(request);
+        keepAlive &= !awaitsLeave;
         phase = Phase.DISCARDING;
-        channel.writeAndFlush(refusal.toResponse(keepAlive));
+        ReplyWriter.send(channel, visit, refusal, headOnly, keepAlive, sent -> {});
     }
 
     private void admit(Route.Accepted route, int bodyBytes, boolean awaitsLeave) {
-        Exchange exchange = new Exchange(budgets.apply(route.traffic()), channel.eventLoop(), holds);
+        Exchange exchange = new Exchange(budgets.forTraffic(route.traffic()), channel.eventLoop(), holds);
         CompletableFuture<Void> room = exchange.reserve(bodyBytes);
-        Runnable startReceiving = () -> {
-            if (!channel.isActive()) {
-                exchange.end();
-                return;
-            }
-            phase = Phase.RECEIVING;
-            byte[] body = new byte[bodyBytes];
-            upload = new Upload(body, ByteBuffer.wrap(body), route.handler(), exchange);
-            if (awaitsLeave) {
-                channel.writeAndFlush(new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
-            }
-        };
-        if (room.isDone()) {
-            startReceiving.run();
-        } else {
-            phase = Phase.WORKING;
-            room.thenRun(startReceiving).thenRun(this::readInbox).exceptionally(failure -> {
-                exchange.end();
-                abandon(failure);
-                return null;
-            });
+        if (room.isDone() && !room.isCompletedExceptionally()) {
+            startReceiving(route.handler(), exchange, bodyBytes, awaitsLeave);
+            return;
+        }
+        work();
+        room.thenRun(() -> startReceiving(route.handler(), exchange, bodyBytes, awaitsLeave))
+                .whenCompleteAsync(
+                        (started, failure) -> {
+                            if (failure != null) {
+                                exchange.end();
+                                refuse(Reply.ofFailure(failure), awaitsLeave);
+                            }
+                            readInbox();
+                        },
+                        channel.eventLoop());
+    }
+
+    private void work() {
+        phase = Phase.WORKING;
+        visit.await(Visit.Awaited.NOTHING);
+    }
+
+    private void startReceiving(Route.Handler handler, Exchange exchange, int bodyBytes, boolean awaitsLeave) {
+        if (!channel.isActive()) {
+            exchange.end();
+            return;
+        }
+        phase = Phase.RECEIVING;
+        visit.await(Visit.Awaited.TRANSFER);
+        byte[] body = new byte[bodyBytes];
+        upload = new Upload(body, ByteBuffer.wrap(body), handler, exchange);
+        if (awaitsLeave) {
+            channel.writeAndFlush(new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
         }
     }
 
     private void receive(HttpContent content, Upload current) {
-        for (ByteBuffer piece : content.content().nioBuffers()) {
-            current.unfilled.put(piece);
-        }
+        ByteBuffer body = current.unfilled;
+        int before = body.position();
+        content.content().readBytes(body.limit(before + content.content().readableBytes()));
         if (content instanceof LastHttpContent) {
-            Exchange exchange = current.exchange;
             upload = null;
-            handled = exchange;
-            phase = Phase.WORKING;
-            handle(current)
-                    .exceptionally(Reply::ofFailure)
-                    .thenAcceptAsync(reply -> send(reply, exchange::end), channel.eventLoop());
+            answer(current);
+        } else if (body.position() / BYTES_OF_PROGRESS > before / BYTES_OF_PROGRESS) {
+            visit.await(Visit.Awaited.TRANSFER);
         }
+    }
+
+    private void answer(Upload request) {
+        Exchange exchange = request.exchange;
+        handled = exchange;
+        work();
+        handle(request).whenComplete((reply, failure) -> {
+            Runnable sending = () -> send(reply == null ? Reply.ofFailure(failure) : reply, exchange::end);
+            if (channel.eventLoop().inEventLoop()) {
+                sending.run();
+            } else {
+                channel.eventLoop().execute(sending);
+            }
+        });
     }
 
     private static CompletableFuture<Reply> handle(Upload upload) {
@@ -183,9 +231,9 @@ final class Conversation extends ChannelInboundHandlerAdapter {
     private void send(Reply reply, Runnable whenSent) {
         phase = Phase.REPLYING;
         handled = null;
-        channel.writeAndFlush(reply.toResponse(keepAlive)).addListener(sent -> {
+        ReplyWriter.send(channel, visit, reply, headOnly, keepAlive, sent -> {
             whenSent.run();
-            next(sent.isSuccess());
+            next(sent);
         });
     }
 
@@ -195,6 +243,8 @@ final class Conversation extends ChannelInboundHandlerAdapter {
             return;
         }
         phase = Phase.AWAITING_HEAD;
+        headOnly = false;
+        visit.await(holds.isEmpty() ? Visit.Awaited.REQUEST : Visit.Awaited.REQUEST_AFTER_HIT);
         if (!inbox.isEmpty()) {
             channel.eventLoop().execute(this::readInbox);
         }
@@ -208,21 +258,7 @@ final class Conversation extends ChannelInboundHandlerAdapter {
     }
 
     @Override
-    public void userEventTriggered(ChannelHandlerContext context, Object event) {
-        if (event instanceof IdleStateEvent idle && phase != Phase.WORKING) {
-            silences = idle.isFirst() ? 1 : silences + 1;
-            if (phase != Phase.AWAITING_HEAD || holds.isEmpty() || silences >= SILENCES_OF_A_HOLDER) {
-                channel.close();
-            }
-        }
-    }
-
-    @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable failure) {
-        abandon(failure);
-    }
-
-    private void abandon(Throwable failure) {
         // Resets and failed handshakes are routine, and anyone who reaches the port could fill the log with them.
         if (!(failure instanceof IOException || failure.getCause() instanceof IOException)) {
             LOG.warn("Closing the connection from {}", channel.remoteAddress(), failure);
@@ -235,6 +271,9 @@ final class Conversation extends ChannelInboundHandlerAdapter {
         endUpload();
         if (handled != null) {
             handled.hangUp();
+        }
+        if (seated) {
+            lobby.leaveSeat();
         }
         holds.close();
         inbox.forEach(ReferenceCountUtil::release);

@@ -1,29 +1,40 @@
 package org.compilebroker.server.http;
 
-import static java.util.concurrent.CompletableFuture.completedFuture;
-
-import java.util.Optional;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.compilebroker.client.protocol.Problem;
-import org.compilebroker.key.Digest;
-import org.compilebroker.server.broker.Broker;
+import org.compilebroker.server.store.ChunkId;
 import org.compilebroker.server.store.Namespace;
 
 /** Serves chunks, for every listener that offers them. */
 public final class Downloads {
-    private final Broker broker;
+    private final HotChunks chunks;
 
-    public Downloads(Broker broker) {
-        this.broker = broker;
+    Downloads(HotChunks chunks) {
+        this.chunks = chunks;
     }
 
-    CompletableFuture<Reply> serve(Namespace namespace, Digest id, Exchange exchange) {
-        return broker.chunkSize(namespace, id)
-                .thenCompose(size -> size.isEmpty()
-                        ? completedFuture(Optional.<byte[]>empty())
-                        : exchange.reserve(size.getAsInt()).thenCompose(room -> broker.readChunk(namespace, id)))
-                .thenApply(stored -> stored.map(Reply::ofChunk)
+    /** @param headers for the chunk, and not for a refusal */
+    Route route(ChunkId id, Map<String, String> headers) {
+        return new Route.Accepted(
+                Route.Traffic.DOWNLOADS,
+                0,
+                (body, exchange) ->
+                        exchange.reserve(ReplyWriter.SLICE_BYTES).thenCompose(room -> serve(id, headers, exchange)));
+    }
+
+    private CompletableFuture<Reply> serve(ChunkId id, Map<String, String> headers, Exchange exchange) {
+        HotChunks.Entry chunk = chunks.borrow(id);
+        exchange.onEnd(() -> chunks.giveBack(chunk));
+        return chunk.bytes()
+                .thenApply(found -> found.map(bytes -> Reply.ofChunk(bytes, headers))
                         .orElseGet(() -> Reply.of(
-                                Problem.Code.NOT_FOUND, "chunk " + id.abbreviated() + " is missing or unreadable")));
+                                Problem.Code.NOT_FOUND,
+                                "chunk " + id.digest().abbreviated() + " is missing or unreadable")));
+    }
+
+    /** A client has found damage, which may be in memory alone. */
+    void distrust(Namespace namespace) {
+        chunks.forgetAllOf(namespace);
     }
 }

@@ -9,13 +9,14 @@ import java.util.concurrent.atomic.AtomicLong;
 /** What one request holds from its head to the last byte of its reply. */
 public final class Exchange {
     /** No more than a connection's own buffers, so heartbeats and claims need not queue for it. */
-    private static final int UNCOUNTED_BYTES = 16 << 10;
+    private static final int UNCOUNTED_BYTES = 4 << 10;
 
     private final ByteBudget budget;
     private final Executor eventLoop;
     private final Holds holds;
     private final AtomicLong reservedBytes = new AtomicLong();
     private Runnable onHangUp = () -> {};
+    private Runnable onEnd = () -> {};
 
     Exchange(ByteBudget budget, Executor eventLoop, Holds holds) {
         this.holds = holds;
@@ -24,14 +25,21 @@ public final class Exchange {
     }
 
     /**
-     * Completes, on the event loop, when this many bytes may be held. Only one of body and reply may be large: an
+     * Completes, on the event loop, when this many bytes may be held; fails if that takes too long. Only one of body and reply may be large: an
      * exchange that waited while it held bytes could deadlock with others.
      */
     CompletableFuture<Void> reserve(long bytes) {
         if (bytes <= UNCOUNTED_BYTES) {
             return completedFuture(null);
         }
-        return budget.take(bytes).thenRunAsync(() -> reservedBytes.addAndGet(bytes), eventLoop);
+        CompletableFuture<Void> room = budget.take(bytes);
+        return (room.isDone() ? room : room.whenCompleteAsync((granted, busy) -> {}, eventLoop))
+                .thenRun(() -> reservedBytes.addAndGet(bytes));
+    }
+
+    /** Its connection's. */
+    Executor eventLoop() {
+        return eventLoop;
     }
 
     /** Its connection's. */
@@ -43,11 +51,18 @@ public final class Exchange {
         onHangUp = action;
     }
 
+    /** The action runs once the reply has been sent, or cannot be. */
+    void onEnd(Runnable action) {
+        onEnd = action;
+    }
+
     void hangUp() {
         onHangUp.run();
     }
 
+    /** To be called once. */
     void end() {
+        onEnd.run();
         long bytes = reservedBytes.getAndSet(0);
         if (bytes > 0) {
             budget.giveBack(bytes);

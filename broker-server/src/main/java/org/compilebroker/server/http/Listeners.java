@@ -10,19 +10,21 @@ import io.netty.channel.EventLoopGroup;
 import io.netty.channel.MultiThreadIoEventLoopGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
-import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.http.HttpResponseEncoder;
 import io.netty.handler.ssl.SslContext;
 import io.netty.handler.ssl.SslContextBuilder;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.handler.ssl.SslProvider;
-import io.netty.handler.timeout.IdleStateHandler;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLException;
 import org.compilebroker.server.auth.Identity;
+import org.compilebroker.server.store.RocksStore;
 
 /** The event loops, the memory that they share, and the ports that they serve. */
 public final class Listeners implements AutoCloseable {
@@ -32,23 +34,21 @@ public final class Listeners implements AutoCloseable {
     /** What a connection that is held back may already have read. */
     private static final int MAX_READ_BYTES = 32 << 10;
 
-    /**
-     * @param chunkBytes of chunks in flight, both ways, over all connections
-     * @param messageBytes the same for large JSON messages
-     * @param silence after which a connection that is idle or stalled is closed
-     */
-    public record Limits(long chunkBytes, long messageBytes, Duration silence) {
-        /** A chunk in flight is held about twice, plain and encrypted, and parsed JSON takes several times its text. */
-        public static Limits forHeap(long heapBytes) {
-            return new Limits(heapBytes / 8, heapBytes / 64, Duration.ofMinutes(1));
-        }
+    /** The admin's are apart from the clients', so that the dashboard works in a crowd. */
+    private static final int MAX_ADMIN_CONNECTIONS = 64;
+
+    /** Whom a port serves. */
+    public enum Audience {
+        CLIENTS,
+        ADMIN
     }
 
     private final EventLoopGroup loops;
+    private final ExecutorService signers;
     private final SslContext tls;
-    private final Duration silence;
-    private final ByteBudget chunks;
-    private final ByteBudget messages;
+    private final Budgets budgets;
+    private final Lobby clients;
+    private final Lobby admins;
 
     public Listeners(Identity identity, Limits limits, int threads) throws SSLException {
         tls = SslContextBuilder.forServer(identity.privateKey(), identity.certificate())
@@ -57,15 +57,37 @@ public final class Listeners implements AutoCloseable {
                 // Clients are short-lived processes, which never resume a session.
                 .sessionCacheSize(64)
                 .build();
-        silence = limits.silence;
-        chunks = new ByteBudget(limits.chunkBytes);
-        messages = new ByteBudget(limits.messageBytes);
+        budgets = Budgets.of(limits);
+        clients = new Lobby(limits.connections(), limits.patience());
+        admins = new Lobby(Math.min(MAX_ADMIN_CONNECTIONS, limits.connections()), limits.patience());
+        signers = Executors.newFixedThreadPool(threads, new DefaultThreadFactory("handshake", true));
         loops = new MultiThreadIoEventLoopGroup(
                 threads, new DefaultThreadFactory("http", true), NioIoHandler.newFactory());
     }
 
+    /**
+     * Hangs up on slow clients, and refuses the requests that have waited too long. To be called about once a second.
+     * Time is counted in sweeps, so that none passes for a client while the broker itself is stopped.
+     */
+    public void sweep(Duration interval) {
+        boolean shortOfMemory = budgets.anyIsContended();
+        clients.age(interval, shortOfMemory);
+        admins.age(interval, shortOfMemory);
+        budgets.age(interval);
+    }
+
+    /** @param readers threads that may block on the disk */
+    public Downloads downloadsFrom(RocksStore store, Executor readers) {
+        return new Downloads(new HotChunks(store, readers, budgets.cache()));
+    }
+
     /** Returns the port, which is a free one if {@code address} has 0. */
-    public int listen(InetSocketAddress address, boolean encrypted, Router router) throws IOException {
+    public int listen(InetSocketAddress address, Audience audience, boolean encrypted, Router router)
+            throws IOException {
+        Lobby lobby = audience == Audience.ADMIN ? admins : clients;
+        RequestDecoder.HeadLimits heads = audience == Audience.ADMIN
+                ? RequestDecoder.HeadLimits.OF_BROWSERS
+                : RequestDecoder.HeadLimits.OF_CLIENTS;
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
                 .channel(NioServerSocketChannel.class)
@@ -74,10 +96,19 @@ public final class Listeners implements AutoCloseable {
                 .childOption(ChannelOption.SO_KEEPALIVE, true)
                 .childOption(
                         ChannelOption.RECVBUF_ALLOCATOR, new AdaptiveRecvByteBufAllocator(512, 2048, MAX_READ_BYTES))
+                .handler(lobby)
                 .childHandler(new ChannelInitializer<Channel>() {
                     @Override
                     protected void initChannel(Channel channel) {
-                        serve(channel, encrypted, router);
+                        Visit visit = lobby.enter(channel);
+                        if (encrypted) {
+                            Handshake.begin(channel, tls, visit, signers);
+                        }
+                        channel.pipeline()
+                                .addLast(
+                                        new RequestDecoder(heads),
+                                        new HttpResponseEncoder(),
+                                        new Conversation(channel, router, budgets, lobby, visit));
                     }
                 })
                 .bind(address)
@@ -88,27 +119,10 @@ public final class Listeners implements AutoCloseable {
         return ((InetSocketAddress) bound.channel().localAddress()).getPort();
     }
 
-    private void serve(Channel channel, boolean encrypted, Router router) {
-        // Next to the socket, where each TLS record that leaves counts as progress.
-        channel.pipeline().addLast(new IdleStateHandler(0, 0, silence.toMillis(), TimeUnit.MILLISECONDS));
-        if (encrypted) {
-            SslHandler handler = tls.newHandler(channel.alloc());
-            handler.setHandshakeTimeoutMillis(silence.toMillis());
-            channel.pipeline().addLast(handler);
-        }
-        channel.pipeline().addLast(new HttpServerCodec(), new Conversation(channel, router, this::budgetFor));
-    }
-
-    private ByteBudget budgetFor(Route.Traffic traffic) {
-        return switch (traffic) {
-            case CHUNKS -> chunks;
-            case MESSAGES -> messages;
-        };
-    }
-
     /** Closes every port and connection. */
     @Override
     public void close() {
         loops.shutdownGracefully(0, 5, TimeUnit.SECONDS).awaitUninterruptibly();
+        signers.shutdownNow();
     }
 }

@@ -6,6 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.compilebroker.key.Digest;
 import org.compilebroker.server.auth.ChunkPrefixes;
+import org.compilebroker.server.store.ChunkId;
 import org.compilebroker.server.store.Namespace;
 
 /** The one route of the plain listener: {@code GET PREFIX+ID}, where the prefix stands in for a token. */
@@ -27,15 +28,8 @@ public final class PlainRoutes implements Router {
         Optional<Namespace> namespace = head.method().equals("GET") && chunk.matches()
                 ? prefixes.namespaceOf(chunk.group(1))
                 : Optional.empty();
-        if (namespace.isEmpty()) {
-            return Route.unknown();
-        }
-        Digest id = Digest.parse(chunk.group(2));
-        return new Route.Accepted(
-                Route.Traffic.CHUNKS,
-                0,
-                (body, exchange) -> downloads
-                        .serve(namespace.get(), id, exchange)
-                        .thenApply(reply -> reply.status() == Reply.OK ? reply.withHeaders(IMMUTABLE) : reply));
+        return namespace
+                .map(known -> downloads.route(new ChunkId(known, Digest.parse(chunk.group(2))), IMMUTABLE))
+                .orElseGet(Route::unknown);
     }
 }

@@ -1,12 +1,16 @@
 package org.compilebroker.server.http;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.TooLongFrameException;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
-import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
+import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CancellationException;
@@ -18,17 +22,21 @@ import org.compilebroker.server.store.StoreException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A whole response. */
-public record Reply(int status, String contentType, byte[] body, Map<String, String> headers) {
+/**
+ * A whole response.
+ *
+ * @param body only lent: sending it neither moves its indices nor releases it
+ */
+public record Reply(int status, String contentType, ByteBuf body, Map<String, String> headers) {
     private static final Logger LOG = LoggerFactory.getLogger(Reply.class);
-    static final int OK = 200;
+    private static final int OK = 200;
     private static final String JSON = "application/json";
     private static final Map<String, String> NOT_TO_BE_CACHED = Map.of("cache-control", "no-store");
 
     public static final Reply DONE = of(new JsonObject());
 
     public Reply(int status, String contentType, byte[] body) {
-        this(status, contentType, body, Map.of());
+        this(status, contentType, Unpooled.wrappedBuffer(body), Map.of());
     }
 
     public Reply withStatus(int other) {
@@ -49,16 +57,32 @@ public record Reply(int status, String contentType, byte[] body, Map<String, Str
         return new Reply(OK, JSON, json.toBytes());
     }
 
-    static Reply ofChunk(byte[] stored) {
-        return new Reply(OK, "application/octet-stream", stored);
+    static Reply ofChunk(ByteBuf stored, Map<String, String> headers) {
+        return new Reply(OK, "application/octet-stream", stored, headers);
     }
 
     static Reply of(Problem problem) {
-        return new Reply(problem.code().status(), JSON, problem.toJson().toBytes(), NOT_TO_BE_CACHED);
+        return new Reply(
+                problem.code().status(),
+                JSON,
+                Unpooled.wrappedBuffer(problem.toJson().toBytes()),
+                NOT_TO_BE_CACHED);
     }
 
     public static Reply of(Problem.Code code, String message) {
         return of(new Problem(code, message));
+    }
+
+    static Reply busy(String reason, Duration retryAfter) {
+        return of(Problem.Code.BUSY, "the broker is busy: " + reason)
+                .withHeaders(Map.of("retry-after", Long.toString(retryAfter.toSeconds())));
+    }
+
+    /** The decoder's own words could quote a token. */
+    static Reply ofUnreadable(Throwable cause) {
+        return cause instanceof TooLongFrameException
+                ? of(Problem.Code.TOO_LARGE, "the request's head is too long, or has too many headers")
+                : of(Problem.Code.BAD_REQUEST, "the request is not HTTP/1.1");
     }
 
     static Reply ofFailure(Throwable failure) {
@@ -66,6 +90,9 @@ public record Reply(int status, String contentType, byte[] body, Map<String, Str
                 failure instanceof CompletionException && failure.getCause() != null ? failure.getCause() : failure;
         if (cause instanceof MalformedMessageException) {
             return of(Problem.Code.BAD_REQUEST, "the body is refused: " + cause.getMessage());
+        }
+        if (cause instanceof ByteBudget.BusyException) {
+            return busy("all its memory for such requests is in use", Duration.ofSeconds(1));
         }
         if (cause instanceof StoreException) {
             LOG.error("The store refused a write: {}", cause.getMessage());
@@ -77,12 +104,20 @@ public record Reply(int status, String contentType, byte[] body, Map<String, Str
         return of(Problem.Code.INTERNAL, "the broker failed; its log has the cause");
     }
 
-    FullHttpResponse toResponse(boolean keepAlive) {
-        FullHttpResponse response = new DefaultFullHttpResponse(
-                HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status), Unpooled.wrappedBuffer(body));
+    HttpResponse toResponse(ByteBuf content, boolean keepAlive) {
+        return described(
+                new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status), content),
+                keepAlive);
+    }
+
+    HttpResponse toHead(boolean keepAlive) {
+        return described(new DefaultHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status)), keepAlive);
+    }
+
+    private HttpResponse described(HttpResponse response, boolean keepAlive) {
         response.headers()
                 .set(HttpHeaderNames.CONTENT_TYPE, contentType)
-                .setInt(HttpHeaderNames.CONTENT_LENGTH, body.length);
+                .setInt(HttpHeaderNames.CONTENT_LENGTH, body.readableBytes());
         headers.forEach(response.headers()::set);
         if (status == Problem.Code.UNAUTHORIZED.status()) {
             response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer");

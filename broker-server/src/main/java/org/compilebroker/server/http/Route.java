@@ -9,10 +9,17 @@ import org.compilebroker.client.protocol.Problem;
 
 /** What to do with a request whose body has not been read. */
 public sealed interface Route {
-    /** Each kind of traffic has a budget of its own, so that messages never wait behind chunks. */
+    /** Decides whose memory a request takes, and whether it may be put off when there are too many connections. */
     enum Traffic {
         MESSAGES,
-        CHUNKS
+        CLAIMS,
+        UPLOADS,
+        DOWNLOADS;
+
+        /** The others end a build, which is what makes a crowd leave. */
+        boolean needsSeat() {
+            return this == CLAIMS || this == DOWNLOADS;
+        }
     }
 
     /** Runs on an event loop, so it must not block. */

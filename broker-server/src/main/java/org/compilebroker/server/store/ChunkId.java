@@ -3,7 +3,7 @@ package org.compilebroker.server.store;
 import org.compilebroker.key.Digest;
 
 /** A chunk within its namespace. */
-record ChunkId(Namespace namespace, Digest digest) {
+public record ChunkId(Namespace namespace, Digest digest) {
     byte[] row() {
         return Table.row(namespace, digest);
     }

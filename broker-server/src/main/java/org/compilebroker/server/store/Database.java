@@ -2,6 +2,7 @@ package org.compilebroker.server.store;
 
 import static java.util.Objects.requireNonNull;
 
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -24,6 +25,7 @@ import org.rocksdb.DBOptions;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
+import org.rocksdb.ReadOptions;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
@@ -33,11 +35,14 @@ import org.rocksdb.WriteOptions;
 /** An open RocksDB, sized for a login node, and the native objects that must be closed with it. */
 final class Database implements AutoCloseable {
     private static final long MIB = 1 << 20;
+    private static final ThreadLocal<ByteBuffer> DIRECT_ROW =
+            ThreadLocal.withInitial(() -> ByteBuffer.allocateDirect(Table.MAX_ROW_BYTES));
 
     private final ArrayDeque<AbstractNativeReference> natives = new ArrayDeque<>();
     private final Map<Table, ColumnFamilyHandle> families = new EnumMap<>(Table.class);
     private final WriteOptions unsynced = own(new WriteOptions());
     private final WriteOptions synced = own(new WriteOptions().setSync(true));
+    private final ReadOptions unverified = own(new ReadOptions().setVerifyChecksums(false));
     private final RocksDB rocks;
 
     Database(Path folder) throws RocksDBException {
@@ -69,7 +74,7 @@ final class Database implements AutoCloseable {
                 .setMaxManifestFileSize(2 * MIB)
                 .setMaxBackgroundJobs(2)
                 .setMaxFileOpeningThreads(1)
-                .setMaxOpenFiles(256)
+                .setMaxOpenFiles(OpenFiles.forTheStore())
                 // Space that is only reserved counts against a home's quota too.
                 .setAllowFAllocate(false)
                 .setInfoLogLevel(InfoLogLevel.WARN_LEVEL)
@@ -100,6 +105,13 @@ final class Database implements AutoCloseable {
 
     Optional<byte[]> get(Table table, byte[] row) throws RocksDBException {
         return Optional.ofNullable(rocks.get(family(table), row));
+    }
+
+    /** False unless the row is there, and fills the direct buffer exactly. RocksDB's checksum is not checked. */
+    boolean getUnverified(Table table, byte[] row, ByteBuffer value) throws RocksDBException {
+        int expectedBytes = value.remaining();
+        ByteBuffer key = DIRECT_ROW.get().clear().put(row).flip();
+        return rocks.get(family(table), unverified, key, value) == expectedBytes;
     }
 
     void scan(Table table, byte[] prefix, BiConsumer<byte[], byte[]> rowAndValue) throws RocksDBException {

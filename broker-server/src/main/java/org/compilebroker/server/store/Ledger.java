@@ -2,10 +2,13 @@ package org.compilebroker.server.store;
 
 import java.time.Instant;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import org.compilebroker.key.Digest;
 import org.rocksdb.RocksDBException;
 
@@ -16,6 +19,7 @@ final class Ledger {
     private final AtomicLong totalBytes = new AtomicLong();
     private final AtomicLong deadBytes = new AtomicLong();
     private final Map<Namespace, Map<Digest, Instant>> uploads = new ConcurrentHashMap<>();
+    private final List<Consumer<ChunkId>> listeners = new CopyOnWriteArrayList<>();
 
     Ledger(Database database) throws RocksDBException {
         this.database = database;
@@ -36,7 +40,7 @@ final class Ledger {
     void write(ChunkId chunk, byte[] stored, ChunkUse before, ChunkUse after, Database.Batch batch)
             throws RocksDBException {
         batch.put(Table.CHUNKS, chunk.row(), stored);
-        batch.afterwards(() -> deadBytes.addAndGet(before.storedBytes()));
+        batch.afterwards(() -> bury(chunk, before));
         change(chunk, before, after, batch);
     }
 
@@ -50,9 +54,18 @@ final class Ledger {
             batch.delete(Table.CHUNKS, chunk.row());
             batch.afterwards(() -> {
                 account(chunk, before, ChunkUse.NONE);
-                deadBytes.addAndGet(before.storedBytes());
+                bury(chunk, before);
             });
         }
+    }
+
+    private void bury(ChunkId chunk, ChunkUse before) {
+        deadBytes.addAndGet(before.storedBytes());
+        listeners.forEach(listener -> listener.accept(chunk));
+    }
+
+    void onChunkChange(Consumer<ChunkId> listener) {
+        listeners.add(listener);
     }
 
     private void account(ChunkId chunk, ChunkUse before, ChunkUse after) {

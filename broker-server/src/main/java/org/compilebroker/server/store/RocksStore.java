@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.compilebroker.client.artifact.Chunk;
@@ -134,6 +135,21 @@ public final class RocksStore implements Store, AutoCloseable {
         }
     }
 
+    /** As {@link #putChunk} with the bytes that are here already. False if there are none. */
+    public synchronized boolean countAsUploaded(Namespace namespace, Digest chunk) throws StoreException {
+        ChunkId id = new ChunkId(namespace, chunk);
+        try (Database.Batch batch = database.newBatch()) {
+            ChunkUse use = ledger.useOf(id);
+            if (use.isNeeded()) {
+                ledger.change(id, use, use.uploaded(use.storedBytes(), clock.instant()), batch);
+                batch.write();
+            }
+            return use.isNeeded();
+        } catch (RocksDBException e) {
+            throw new StoreException("cannot keep chunk " + chunk.abbreviated(), e);
+        }
+    }
+
     @Override
     public OptionalInt chunkSize(Namespace namespace, Digest id) {
         return read(Table.USES, namespace, id).stream()
@@ -150,13 +166,39 @@ public final class RocksStore implements Store, AutoCloseable {
         try {
             return database.get(table, Table.row(namespace, chunk));
         } catch (RocksDBException e) {
-            // A full descriptor table or a hiccup of NFS passes, and must not get a sound artifact dropped.
-            if (!isDamage(e)) {
-                throw new UncheckedIOException(new StoreException("a chunk cannot be read now: " + e.getMessage(), e));
-            }
-            LOG.warn("Chunk {}/{} is unreadable: {}", namespace, chunk.abbreviated(), e.getMessage());
+            reportUnreadable(new ChunkId(namespace, chunk), e);
             return Optional.empty();
         }
+    }
+
+    /**
+     * Fills a direct buffer of the chunk's size; false if it is missing or unreadable. A flipped bit goes unnoticed:
+     * RocksDB's checksum would halve the rate of serving, and every client checks the chunk's SHA-256.
+     */
+    public boolean readUnverified(ChunkId chunk, ByteBuffer into) {
+        try {
+            return database.getUnverified(Table.CHUNKS, chunk.row(), into);
+        } catch (RocksDBException e) {
+            reportUnreadable(chunk, e);
+            return false;
+        }
+    }
+
+    /** The listener learns of each chunk that was written or deleted, under the store's lock. */
+    public void onChunkChange(Consumer<ChunkId> listener) {
+        ledger.onChunkChange(listener);
+    }
+
+    private static void reportUnreadable(ChunkId chunk, RocksDBException e) {
+        // A full descriptor table or a hiccup of NFS passes, and must not get a sound artifact dropped.
+        if (!isDamage(e)) {
+            throw new UncheckedIOException(new StoreException("a chunk cannot be read now: " + e.getMessage(), e));
+        }
+        LOG.warn(
+                "Chunk {}/{} is unreadable: {}",
+                chunk.namespace(),
+                chunk.digest().abbreviated(),
+                e.getMessage());
     }
 
     private static boolean isDamage(RocksDBException e) {

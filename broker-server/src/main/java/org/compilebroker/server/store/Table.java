@@ -24,6 +24,8 @@ enum Table {
     /** The pages of every {@link Notebook}, under its name, a slash and theirs. */
     NOTES(false);
 
+    static final int MAX_ROW_BYTES = 256;
+
     private final boolean inBlobFiles;
 
     Table(boolean inBlobFiles) {

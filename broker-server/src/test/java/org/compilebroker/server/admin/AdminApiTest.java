@@ -35,7 +35,7 @@ class AdminApiTest {
 
     @BeforeEach
     void start(@TempDir Path folder) throws IOException {
-        server = new LoopbackBroker(folder, LoopbackBroker.NO_LIMITS);
+        server = new LoopbackBroker(folder);
         owner = server.owner();
         admin = server.admin();
     }

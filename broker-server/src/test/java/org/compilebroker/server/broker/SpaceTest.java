@@ -134,6 +134,21 @@ class SpaceTest {
     }
 
     @Test
+    void aLongBuildDoesNotKeepTheUploadsThatAnotherAbandoned() throws IOException {
+        Lease lease = owner.lease(keyOf(1), "slow");
+        owner.upload(treeOf(2).chunks());
+
+        for (int beats = 0; beats < 61; beats++) {
+            server.clock.advance(Duration.ofSeconds(10));
+            server.broker.heartbeat(idOf(1), lease.fencingToken());
+        }
+        server.tidy();
+
+        assertThat(server.broker.leases()).hasSize(1);
+        assertThat(server.store.totalBytes()).isZero();
+    }
+
+    @Test
     void abandonedUploadsGoBeforeAnyArtifact() throws IOException {
         publish(owner, 1, 2);
         owner.upload(treeOf(9).chunks());

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.compilebroker.client.artifact.Chunk;
@@ -40,7 +39,7 @@ class ClientRoutesTest {
 
     @BeforeEach
     void start(@TempDir Path folder) throws IOException {
-        server = new LoopbackBroker(folder, Duration.ofMinutes(1));
+        server = new LoopbackBroker(folder);
         client = server.owner();
     }
 
@@ -207,6 +206,40 @@ class ClientRoutesTest {
         assertThat(client.extend(KEY, TREE).problem()).isEqualTo(Code.NOT_FOUND);
         assertThat(client.publish(KEY, TREE, false).extensible()).isFalse();
         assertThat(client.extend(KEY, Tree.of("c")).problem()).isEqualTo(Code.BAD_REQUEST);
+    }
+
+    @Test
+    void anOfferKeepsTheIntactChunksAndAsksForTheOthers() throws IOException {
+        client.publish(KEY, TREE, false);
+        Chunk damaged = TREE.contents().get(1);
+        server.store.putChunk(Namespace.OWNER, new Chunk(damaged.id(), new byte[damaged.stored().length]));
+        List<String> ids = List.of(CHUNK.id().toString(), damaged.id().toString(), "0".repeat(64));
+        byte[] offer = new JsonObject().put("chunks", ids).toBytes();
+
+        assertThat(client.call("POST", Routes.OFFER, offer).json().list("missing", String.class))
+                .isEqualTo(ids.subList(1, 3));
+        assertThat(server.guest().call("POST", Routes.OFFER, offer).json().list("missing", String.class))
+                .isEqualTo(ids);
+
+        client.call("DELETE", Routes.key(KEY)).ok();
+        assertThat(client.download(CHUNK.id()).body()).isEqualTo(CHUNK.stored());
+    }
+
+    @Test
+    void aPopularChunkIsServedAsItIsNowInTheStore() throws IOException {
+        client.publish(KEY, TREE, false);
+        server.store.putChunk(Namespace.OWNER, new Chunk(CHUNK.id(), new byte[1]));
+        for (int i = 0; i < 3; i++) {
+            assertThat(client.download(CHUNK.id()).body()).hasSize(1);
+        }
+        client.upload(List.of(CHUNK));
+        assertThat(client.download(CHUNK.id()).body()).isEqualTo(CHUNK.stored());
+
+        Digest manifest = TREE.id();
+        client.download(manifest).ok();
+        client.download(manifest).ok();
+        client.call("DELETE", Routes.key(KEY)).ok();
+        assertThat(client.download(manifest).status()).isEqualTo(404);
     }
 
     @Test

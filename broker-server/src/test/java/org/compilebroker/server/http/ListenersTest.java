@@ -1,15 +1,14 @@
 package org.compilebroker.server.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.EOFException;
 import java.io.IOException;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import org.compilebroker.client.artifact.Chunk;
-import org.compilebroker.client.protocol.Lease;
 import org.compilebroker.client.protocol.Problem.Code;
 import org.compilebroker.client.protocol.Routes;
 import org.compilebroker.key.Key;
@@ -30,13 +29,9 @@ class ListenersTest {
 
     private LoopbackBroker server;
 
-    private WireClient start(Duration silence) throws IOException {
-        server = new LoopbackBroker(folder, silence);
-        return server.owner();
-    }
-
     private WireClient start() throws IOException {
-        return start(Duration.ofMinutes(1));
+        server = new LoopbackBroker(folder);
+        return server.owner();
     }
 
     @AfterEach
@@ -100,34 +95,40 @@ class ListenersTest {
     }
 
     @Test
-    void heartbeatsPassWhileChunksWaitForRoomWhichAHangUpGivesBack() throws IOException {
-        WireClient client = start();
-        Lease lease = client.lease(KEY, "a");
-        client.upload(List.of(CHUNK));
-        WireClient hog = takeAllTheRoom();
-        WireClient queued = server.owner();
-        queued.send("GET", PATH, new byte[0]);
-
-        client.post(KEY, Routes.Action.HEARTBEAT, lease.toJson()).ok();
-        hog.close();
-
-        assertThat(queued.receive().body()).isEqualTo(CHUNK.stored());
+    void aHeadThatIsTooLargeIsRefused() throws IOException {
+        start();
+        for (String head : List.of(
+                "GET /" + "a".repeat(2048) + " HTTP/1.1\r\n",
+                "GET / HTTP/1.1\r\nCookie: " + "a".repeat(4096) + "\r\n",
+                "GET / HTTP/1.1\r\n" + "a:b\r\n".repeat(34))) {
+            WireClient client = server.plain();
+            client.write(head);
+            assertThat(client.receive().problem()).isEqualTo(Code.TOO_LARGE);
+        }
     }
 
     @Test
-    void aStalledSenderIsClosedAndItsRoomGoesToTheNext() throws IOException {
-        start(Duration.ofSeconds(2));
-        WireClient hog = takeAllTheRoom();
+    void jsonThatIsTooDeepOrHasTooManyValuesIsRefused() throws IOException {
+        WireClient client = start();
+        for (String value : List.of("[".repeat(17) + "]".repeat(17), "[" + "0,".repeat(1_000_000) + "0]")) {
+            byte[] body = ("{\"a\":" + value + "}").getBytes(UTF_8);
+            WireClient.Response refusal = client.call("POST", Routes.action(KEY, Routes.Action.COMMIT), body);
 
-        server.owner().upload(List.of(CHUNK));
-
-        assertThatThrownBy(hog::receive).isInstanceOf(EOFException.class);
+            assertThat(refusal.problem()).isEqualTo(Code.BAD_REQUEST);
+            assertThat(refusal.json().text("message")).contains("16 levels", "1,000,000 tokens");
+        }
     }
 
-    private WireClient takeAllTheRoom() throws IOException {
-        WireClient hog = server.owner();
-        hog.write(hog.head("PUT", PATH, Chunk.TARGET_BYTES).replace("\r\n\r\n", "\r\nExpect: 100-continue\r\n\r\n"));
-        assertThat(hog.receive().status()).isEqualTo(100);
-        return hog;
+    @Test
+    void aFloodOfPipelinedRequestsIsHungUpOn() throws IOException {
+        WireClient client = start();
+        client.lease(KEY, "holder");
+        WireClient flood = server.owner();
+        flood.park(KEY, "waiter");
+
+        flood.write("GET / HTTP/1.1\r\n\r\n".repeat(500));
+
+        assertThatThrownBy(flood::receive).isInstanceOf(IOException.class);
+        assertThat(client.list()).isEmpty();
     }
 }

@@ -43,7 +43,7 @@ class PlainRoutesTest {
     }
 
     private void open() throws IOException {
-        server = new LoopbackBroker(folder, LoopbackBroker.NO_LIMITS);
+        server = new LoopbackBroker(folder);
         owner = server.owner();
         plain = server.plain();
     }

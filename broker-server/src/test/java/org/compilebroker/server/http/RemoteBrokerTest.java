@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import org.compilebroker.client.artifact.Chunk;
 import org.compilebroker.client.artifact.DamagedArtifactException;
@@ -38,7 +37,7 @@ class RemoteBrokerTest {
 
     @BeforeEach
     void start(@TempDir Path folder) throws IOException {
-        server = new LoopbackBroker(folder.resolve("store"), Duration.ofMinutes(1));
+        server = new LoopbackBroker(folder.resolve("store"));
         connectionFile = Files.write(
                 folder.resolve("site.json"), server.ownersConnection().toJson().toBytes());
         remote = new RemoteBroker(

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
@@ -46,7 +45,7 @@ class RequestsPropertyTest {
     @BeforeContainer
     static void start() throws IOException {
         folder = Files.createTempDirectory("requests");
-        server = new LoopbackBroker(folder, Duration.ofMinutes(1));
+        server = new LoopbackBroker(folder);
         owner = server.owner();
         admin = server.admin();
         owner.publish(KEY, Tree.of("a"), false);

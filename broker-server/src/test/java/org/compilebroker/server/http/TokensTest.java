@@ -32,7 +32,7 @@ class TokensTest {
 
     @BeforeEach
     void start(@TempDir Path folder) throws IOException {
-        server = new LoopbackBroker(folder, LoopbackBroker.NO_LIMITS);
+        server = new LoopbackBroker(folder);
     }
 
     @AfterEach
