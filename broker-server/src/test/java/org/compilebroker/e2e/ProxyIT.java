@@ -1,0 +1,154 @@
+package org.compilebroker.e2e;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.compilebroker.client.protocol.Connection;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Downloads through the plain port, and through a caching proxy that works or does not. */
+class ProxyIT {
+    private static final String PROXY = "COMPILE_BROKER_CHUNK_PROXY";
+
+    @RegisterExtension
+    static final Sandbox sandbox = new Sandbox();
+
+    private static Project project;
+    private static Path built;
+    private static String plainPort;
+
+    @BeforeAll
+    static void publish() throws IOException {
+        sandbox.broker().start("--plain-chunks", "127.0.0.1:0");
+        plainPort = sandbox.broker().status().text("plainChunksUrl").replace("http://", "");
+        project = sandbox.project("app").write("kernel.c", "").write("broker.toml", """
+                runtime = "custom"
+                build = 'head -c 5000000 /dev/urandom >"$COMPILE_BROKER_CACHE/kernel.so"'
+                """);
+        built = sandbox.node("builder").run(project, "fetch", "--json").cache().resolve("kernel.so");
+    }
+
+    @Test
+    void nginxKeepsTheChunksAndItsWrongBytesCostOnlyAWarning() throws IOException {
+        Project folder = sandbox.project("nginx");
+        String address = "127.0.0.1:" + freePort();
+        Running nginx = sandbox.node("proxy").startProgram(folder, Nginx.command(folder, address, plainPort));
+        nginx.awaitThat("nginx listens", () -> Files.exists(folder.path("nginx.pid")));
+
+        assertThat(restore(sandbox.node("first").with(PROXY, address))).isEmpty();
+        List<Path> kept = filesUnder(folder.path("cache"));
+        assertThat(kept.stream().mapToLong(file -> file.toFile().length()).sum())
+                .isGreaterThan(Files.size(built));
+
+        Path largest = Collections.max(
+                kept, Comparator.comparingLong(file -> file.toFile().length()));
+        byte[] bytes = Files.readAllBytes(largest);
+        bytes[bytes.length - 1] ^= 1;
+        Files.write(largest, bytes);
+        Path file = folder.path("connection.json");
+        Files.write(
+                file,
+                sandbox.broker()
+                        .connection()
+                        .withChunkProxy(Connection.parseProxy(address))
+                        .toJson()
+                        .toBytes());
+
+        assertThat(restore(sandbox.node("second").with(Connection.VARIABLE, file)))
+                .containsOnlyOnce("the proxy at " + address + " has failed")
+                .contains("SHA-256");
+        assertThat(restore(sandbox.node("third").with(Connection.VARIABLE, file).with(PROXY, "")))
+                .isEmpty();
+        assertThat(sandbox.broker().artifacts())
+                .as("a proxy's damage is not the artifact's")
+                .hasSize(1);
+    }
+
+    @Test
+    void aProxyThatIsDownCostsOneWarning() throws IOException {
+        assertThat(restore(sandbox.node("down").with(PROXY, "http://127.0.0.1:" + freePort() + "/")))
+                .containsOnlyOnce("has failed (Connection refused)");
+    }
+
+    @Test
+    void aProxyThatIsMisspeltCostsOneWarning() throws IOException {
+        assertThat(restore(sandbox.node("misspelt").with(PROXY, "cache1")))
+                .containsOnlyOnce(PROXY + " must be HOST:PORT");
+    }
+
+    /** An empty reply is a proxy that hangs up. */
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "",
+                "SSH-2.0\r\n",
+                "HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n",
+                "HTTP/1.1 503 Closed\r\nRetry-After: 3600\r\nContent-Length: 0\r\n\r\n",
+                "HTTP/1.1 200 OK\r\nContent-Length: 500\r\n\r\nshort"
+            })
+    void aProxyIsSentNoTokenAndWhateverItAnswersTheJobHits(String reply) throws IOException {
+        try (ServerSocket proxy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            CompletableFuture<String> request = CompletableFuture.supplyAsync(() -> answerOnce(proxy, reply));
+
+            String said = restore(sandbox.node("n" + proxy.getLocalPort()).with(PROXY, "127.0.0.1:" + proxy.getLocalPort()));
+
+            assertThat(said).containsOnlyOnce("has failed");
+            assertThat(request.join())
+                    .startsWith("GET http://" + plainPort + "/")
+                    .doesNotContain(sandbox.broker().connection().token());
+            assertThat(said)
+                    .as("the secret prefix")
+                    .doesNotContain(request.join().split("/")[3]);
+        }
+    }
+
+    private static String answerOnce(ServerSocket proxy, String reply) {
+        try (Socket client = proxy.accept()) {
+            StringBuilder head = new StringBuilder();
+            while (head.indexOf("\r\n\r\n") < 0) {
+                head.append((char) new DataInputStream(client.getInputStream()).readByte());
+            }
+            client.getOutputStream().write(reply.getBytes(UTF_8));
+            return head.toString();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Asserts a hit with the right bytes, and returns the warnings. */
+    private static String restore(Node node) throws IOException {
+        Finished fetch = node.run(project, "fetch", "--strict", "--json");
+        assertThat(fetch.outcome()).isEqualTo("hit");
+        assertThat(Files.mismatch(fetch.cache().resolve("kernel.so"), built)).isEqualTo(-1);
+        return fetch.err();
+    }
+
+    private static List<Path> filesUnder(Path folder) throws IOException {
+        try (Stream<Path> files = Files.walk(folder)) {
+            return files.filter(Files::isRegularFile).toList();
+        }
+    }
+
+    private static int freePort() throws IOException {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        }
+    }
+}
