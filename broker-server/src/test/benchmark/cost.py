@@ -25,6 +25,14 @@ class Cost:
     peak_bytes: float
     out: str
 
+    @staticmethod
+    def of_wall(seconds: float) -> Cost:
+        return Cost(seconds, 0, 0, "")
+
+    def beyond(self, start: Cost) -> Cost:
+        wall, cpu = self.wall_seconds - start.wall_seconds, self.cpu_seconds - start.cpu_seconds
+        return Cost(wall, cpu, self.peak_bytes, self.out)
+
 
 def adopt_orphans() -> None:
     """From now on a helper that outlives its command is waited for too, and so cannot hide its CPU time."""
@@ -33,6 +41,10 @@ def adopt_orphans() -> None:
 
 
 def measure(command: list[str], folder: Path, variables: dict[str, str]) -> Cost:
+    # What has ended before, such as a cluster's daemons, is no part of it.
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
     with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
         start = time.perf_counter()
         process = subprocess.Popen(

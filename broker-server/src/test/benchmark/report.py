@@ -7,6 +7,7 @@ import resource
 from cost import Cost
 
 WIDTHS = (50, 8, 8, 8, 15, 22)
+NO_COST = Cost.of_wall(0)
 
 
 class Report:
@@ -29,20 +30,37 @@ class Report:
         ratio = cost.cpu_seconds / baseline.cpu_seconds
         self._row(label, cost, f"{ratio:.2f} x CPU", self._verdict(ratio, at_most))
 
-    def speed_up(self, label: str, cost: Cost, baseline: Cost, at_least: float) -> None:
+    def wall_ratio(self, label: str, cost: Cost, baseline: Cost, at_most: float) -> None:
+        ratio = cost.wall_seconds / baseline.wall_seconds
+        self._row(label, cost, f"{ratio:.2f} x wall", self._verdict(ratio, at_most))
+
+    def speed_up(self, label: str, cost: Cost, baseline: Cost, at_least: float | None = None) -> None:
         times = baseline.wall_seconds / cost.wall_seconds
-        self.missed |= times < at_least
-        verdict = f"at least {at_least}: {'MISSED' if times < at_least else 'met'}"
-        self._row(label, cost, f"{times:.1f} x faster", verdict)
+        self._row(label, cost, f"{times:.1f} x faster", self._verdict(times, at_least=at_least))
+
+    def figure(
+        self,
+        label: str,
+        value: float,
+        unit: str,
+        at_most: float | None = None,
+        at_least: float | None = None,
+        cost: Cost = NO_COST,
+    ) -> None:
+        self._row(label, cost, f"{value:.2f} {unit}", self._verdict(value, at_most, at_least))
 
     def count(self, label: str, count: int, at_most: int) -> None:
         _print_row(label, "", "", "", str(count), self._verdict(count, at_most))
 
-    def _verdict(self, figure: float, at_most: float | None) -> str:
-        if at_most is None:
+    def _verdict(self, figure: float, at_most: float | None = None, at_least: float | None = None) -> str:
+        if at_most is not None:
+            target, met = f"at most {at_most}", figure <= at_most
+        elif at_least is not None:
+            target, met = f"at least {at_least}", figure >= at_least
+        else:
             return ""
-        self.missed |= figure > at_most
-        return f"at most {at_most}: {'MISSED' if figure > at_most else 'met'}"
+        self.missed |= not met
+        return f"{target}: {'met' if met else 'MISSED'}"
 
     def _row(self, label: str, cost: Cost, comparison: str, verdict: str) -> None:
         # A process starts as a copy of this one, which is therefore the least that Linux reports.
@@ -55,7 +73,7 @@ def _own_peak_bytes() -> int:
 
 
 def _millis(seconds: float) -> str:
-    return f"{seconds * 1000:,.{1 if seconds < 0.1 else 0}f}"
+    return f"{seconds * 1000:,.{1 if seconds < 0.1 else 0}f}" if seconds else ""
 
 
 def _print_row(*cells: str) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import importlib.util
 import os
 import shutil
 import subprocess
@@ -16,9 +17,16 @@ from cost import Cost, adopt_orphans, measure
 
 CHECKOUT = Path(__file__).resolve().parents[4]
 BIN = CHECKOUT / "broker-server/target/compile-broker/bin"
-JAVA = (
-    Path(os.environ["JAVA_HOME"], "bin/java") if os.environ.get("JAVA_HOME") else Path(shutil.which("java") or "java")
-)
+JDK = Path(os.environ["JAVA_HOME"], "bin") if os.environ.get("JAVA_HOME") else Path(shutil.which("java") or "").parent
+JAVA = next(java for java in (BIN.parent / "lib/java/bin/java", JDK / "java") if java.exists())
+NBODY = CHECKOUT / "broker-server/src/test/workloads/numba-nbody"
+HEAT = CHECKOUT / "broker-server/src/test/workloads/julia-heat"
+
+
+@dataclass(frozen=True)
+class Broker:
+    data: Path
+    connection: Path
 
 
 @dataclass(frozen=True)
@@ -28,10 +36,26 @@ class Node:
     def run(self, folder: Path, *command: str, **more_variables: str) -> Cost:
         return measure(list(command), folder, self.variables | more_variables)
 
+    @property
+    def local(self) -> Path:
+        return Path(self.variables["COMPILE_BROKER_LOCAL"])
+
+    def wipe(self) -> None:
+        shutil.rmtree(self.local)
+
 
 @dataclass(frozen=True)
 class Testbed:
     root: Path
+
+    @property
+    def broker(self) -> Broker:
+        return Broker(self.root / "data", self.root / "connection.json")
+
+    @property
+    def plain_broker(self) -> Broker:
+        """Another, with --plain-chunks."""
+        return Broker(self.root / "plain-data", self.root / "plain.json")
 
     def folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.root))
@@ -50,8 +74,7 @@ class Testbed:
             {
                 "PATH": f"{BIN}:{Path(sys.executable).parent}:{os.environ['PATH']}",
                 "HOME": str(self.root),
-                "COMPILE_BROKER_CONNECTION": str(self.root / "connection.json"),
-                "COMPILE_BROKER_JAVA": str(JAVA),
+                "COMPILE_BROKER_CONNECTION": str(self.broker.connection),
                 "COMPILE_BROKER_LOCAL": str(self.folder()),
             }
         )
@@ -61,16 +84,31 @@ class Testbed:
 def running_testbed() -> Iterator[Testbed]:
     with tempfile.TemporaryDirectory(prefix="compile-broker-benchmark.") as root:
         bed = Testbed(Path(root))
-        login = bed.fresh_node()
-        try:
-            subprocess.run(
-                ["broker-server", "start", "--listen", "127.0.0.1:0"],
-                env=login.variables,
-                stdout=subprocess.DEVNULL,
-                check=True,
-            )
-            # Only now, or the broker would be adopted, and waited for.
+        with _running(bed, bed.broker), _running(bed, bed.plain_broker, "--plain-chunks", "127.0.0.1:0"):
+            # Only now, or the brokers would be adopted, and waited for.
             adopt_orphans()
             yield bed
-        finally:
-            subprocess.run(["broker-server", "stop"], env=login.variables, stdout=subprocess.DEVNULL, check=False)
+
+
+@contextlib.contextmanager
+def _running(bed: Testbed, broker: Broker, *options: str) -> Iterator[None]:
+    variables = bed.fresh_node().variables | {"COMPILE_BROKER_CONNECTION": str(broker.connection)}
+
+    def command(*arguments: str, check: bool) -> None:
+        line = ["broker-server", *arguments, "--data", str(broker.data)]
+        subprocess.run(line, env=variables, stdout=subprocess.DEVNULL, check=check)
+
+    try:
+        command("start", "--listen", "127.0.0.1:0", *options, check=True)
+        yield
+    finally:
+        command("stop", check=False)
+
+
+def is_installed(package: str) -> bool:
+    return importlib.util.find_spec(package) is not None
+
+
+def require(condition: bool, expectation: str, *runs: Cost) -> None:
+    if not condition:
+        raise SystemExit(f"benchmark: {expectation}, but the output was:\n{''.join(run.out for run in runs)}")

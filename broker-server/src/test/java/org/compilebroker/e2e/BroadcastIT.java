@@ -74,7 +74,7 @@ class BroadcastIT {
         Job job = job("srun broker-client broadcast\nexport COMPILE_BROKER_CONNECTION=/none\n" + FETCH);
 
         assertThat(job.err()).hasLineCount(1).contains("sent");
-assertEveryNodeHasTheCode(job, 4);
+        assertEveryNodeHasTheCode(job, 4);
     }
 
     @Test
@@ -83,7 +83,7 @@ assertEveryNodeHasTheCode(job, 4);
                 #!/bin/sh
                 [ "$SLURMD_NODENAME" != n4 ] || CPU=Nehalem exec '%s' -cpu Nehalem '%s' "$@"
                 exec '%2$s' "$@"
-                """.formatted(Outside.qemu(), Sandbox.JAVA));
+                """.formatted(Outside.qemu(), cluster.java()));
 
         Job job = job("broker-client broadcast\nexport COMPILE_BROKER_JAVA=$PWD/java\n" + FETCH);
 

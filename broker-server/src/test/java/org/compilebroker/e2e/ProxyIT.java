@@ -107,7 +107,8 @@ class ProxyIT {
         try (ServerSocket proxy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
             CompletableFuture<String> request = CompletableFuture.supplyAsync(() -> answerOnce(proxy, reply));
 
-            String said = restore(sandbox.node("n" + proxy.getLocalPort()).with(PROXY, "127.0.0.1:" + proxy.getLocalPort()));
+            String said =
+                    restore(sandbox.node("n" + proxy.getLocalPort()).with(PROXY, "127.0.0.1:" + proxy.getLocalPort()));
 
             assertThat(said).containsOnlyOnce("has failed");
             assertThat(request.join())

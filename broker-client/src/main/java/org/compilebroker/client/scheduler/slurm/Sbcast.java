@@ -26,6 +26,7 @@ public final class Sbcast implements Courier {
     private final Environment environment;
     private final int nodes;
     private boolean madeFolders;
+    private String folderFault = "";
 
     private Sbcast(Environment environment) {
         this.environment = environment;
@@ -50,6 +51,7 @@ public final class Sbcast implements Courier {
             return;
         }
         madeFolders = true;
+        // With --overlap and --mem=0 it starts beside steps that hold all of the job.
         List<String> command = new ArrayList<>(List.of(
                 "srun",
                 "--job-name=compile-broker",
@@ -58,7 +60,9 @@ public final class Sbcast implements Courier {
                 "--ntasks-per-node=1",
                 "--cpus-per-task=1",
                 "--overlap",
+                "--mem=0",
                 "--mpi=none",
+                "--cpu-bind=none",
                 "--kill-on-bad-exit=0",
                 "--chdir=/",
                 "/bin/sh",
@@ -66,7 +70,9 @@ public final class Sbcast implements Courier {
                 MAKE_FOLDERS,
                 root.toString()));
         folders.forEach(folder -> command.add(folder.toString()));
-        run(command, BASE_TIMEOUT);
+        Subprocess.Ending ending = run(command, BASE_TIMEOUT);
+        folderFault =
+                ending.status() == 0 ? "" : ", after srun could not make its folder (" + complaintOf(ending) + ")";
     }
 
     @Override
@@ -80,14 +86,23 @@ public final class Sbcast implements Courier {
                 List.of("sbcast", file.toString(), target.toString()),
                 BASE_TIMEOUT.plusSeconds(Files.size(file) / SLOWEST_BYTES_PER_SECOND));
         if (ending.status() != 0) {
-            String firstLine = ending.output().strip().lines().findFirst().orElse("status " + ending.status());
-            throw new IOException("sbcast has failed (" + firstLine + ").");
+            throw new IOException("sbcast has failed (" + complaintOf(ending) + ")" + folderFault + ".");
         }
+    }
+
+    private static String complaintOf(Subprocess.Ending ending) {
+        return ending.output()
+                .lines()
+                .filter(line -> line.contains("error"))
+                .findFirst()
+                .orElse("status " + ending.status());
     }
 
     private Subprocess.Ending run(List<String> command, Duration timeout) throws IOException {
         ProcessBuilder process = environment.process(command, environment.workingDirectory());
-        process.environment().remove("SBCAST_FORCE");
+        process.environment()
+                .keySet()
+                .removeIf(name -> name.equals("SBCAST_FORCE") || name.startsWith("SLURM_MEM_PER_"));
         return Subprocess.query(process, timeout);
     }
 }
