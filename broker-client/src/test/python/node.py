@@ -52,7 +52,7 @@ class Node:
         return sorted(self.cache.glob("*.nbe"))
 
     def signals(self):
-        return {path.name for path in self.activity.iterdir() if not path.name.startswith("said.")}
+        return {path.name for path in self.activity.iterdir() if not path.name.startswith(("said.", "expected"))}
 
     def environment(self, path=(), **variables):
         return {

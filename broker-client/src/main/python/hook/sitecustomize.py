@@ -1,10 +1,11 @@
-"""Installs the hook when the program imports Numba, and runs the user's own sitecustomize.
+"""Installs the hook when the program imports a compiler, and runs the user's own sitecustomize.
 
 Every Python of the job runs this file, so it keeps to the syntax of 3.6 and to modules that are already loaded.
 """
 
 import os
 import sys
+import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,6 +15,23 @@ if TYPE_CHECKING:
 
 _PACKAGE = "compile_broker_hook"
 _HERE = os.path.dirname(os.path.abspath(__file__))
+_REPORT_SECONDS = 0.25
+
+# For each runtime, the modules that are patched as soon as they are imported, and the hook's function that does it.
+_PATCHES = {
+    "numba": {"numba": "start"},
+    "jax": {"jax._src.compiler": "jax_cache.patch"},
+    "torch": {
+        "torch._dynamo.convert_frame": "inductor_cache.report_tracing",
+        "torch._inductor.codecache": "inductor_cache.patch",
+        "torch._inductor.compile_fx": "inductor_cache.report_lowering",
+        "torch.utils.cpp_extension": "torch_extensions.patch",
+    },
+    "triton": {"triton.compiler.compiler": "triton_cache.patch", "triton.runtime.jit": "triton_cache.complete_the_key"},
+    "cuda": dict.fromkeys(["cupy", "pycuda", "cuda.bindings", "torch.cuda", "jaxlib"], "cuda_cache.report_at_exit"),
+}
+# Torch and Triton are not among them: an optimiser imports both their compilers, and compiles nothing.
+_IMPORTED_TO_COMPILE = ("numba", "jax._src.compiler", "cupy", "pycuda")
 
 
 def _folder(variable: str) -> str:
@@ -21,64 +39,86 @@ def _folder(variable: str) -> str:
     return os.path.abspath(value) if value else ""
 
 
-class _NumbaWatcher:
-    """An import finder that finds nothing itself, and calls the hook once Numba is imported."""
+class _Watcher:
+    """An import finder that finds nothing itself, and calls the hook once a compiler's module is imported."""
 
     def __init__(self) -> None:
-        # Read now: the program may change its folder or its environment before it imports Numba.
+        # Read now: the program may change its folder or its environment before it imports a compiler.
         self._cache = _folder("COMPILE_BROKER_CACHE")
         self._project = _folder("COMPILE_BROKER_HOOK_PROJECT")
         self._activity = _folder("COMPILE_BROKER_HOOK_ACTIVITY")
+        self._generation = _folder("COMPILE_BROKER_HOOK_GENERATION")
         self._cache_all = os.environ.get("COMPILE_BROKER_HOOK_CACHE_ALL") == "1"
-        self._searching = False
+        runtimes = os.environ.get("COMPILE_BROKER_HOOK_RUNTIMES", "numba").split("+")
+        self._patches = {module: patch for name in runtimes for module, patch in _PATCHES.get(name, {}).items()}
+        self._searching: set[str] = set()
+        self._last_report = float("-inf")
 
     def start(self) -> None:
         if not self._cache:
             return
         sys.meta_path.insert(0, self)
+        self._report_importing()
+        for name in [name for name in self._patches if name in sys.modules]:  # A .pth file imported it.
+            self._install(sys.modules[name])
+
+    def _report_importing(self) -> None:
+        """While a program is still importing, a compiler may yet come."""
+        if time.monotonic() - self._last_report > _REPORT_SECONDS:
+            self._last_report = time.monotonic()
+            self._touch("loaded")
+
+    def _touch(self, name: str) -> None:
         if self._activity:
             try:
-                os.close(os.open(os.path.join(self._activity, "loaded"), os.O_CREAT | os.O_WRONLY, 0o600))
+                path = os.path.join(self._activity, name)
+                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+                os.utime(path)
             except OSError:
                 pass
-        if "numba" in sys.modules:  # A .pth file imported it.
-            self._install()
 
     def find_spec(self, name: str, path: "Any" = None, target: "Any" = None) -> "ModuleSpec | None":
-        if name != "numba" or self._searching:
+        self._report_importing()
+        if name not in self._patches or name in self._searching:
             return None
         from importlib.util import find_spec
 
-        self._searching = True
+        self._searching.add(name)
         try:
             spec = find_spec(name)
         finally:
-            self._searching = False
+            self._searching.discard(name)
         if spec is not None and spec.origin and hasattr(spec.loader, "exec_module"):
-            self._install_after(spec.loader)
+            self._install_after(name, spec.loader)
         return spec
 
-    def _install_after(self, loader: "Any") -> None:
+    def _install_after(self, name: str, loader: "Any") -> None:
         execute = loader.exec_module
 
         def exec_module(module: "ModuleType") -> None:
+            if module.__name__ == name and name in _IMPORTED_TO_COMPILE:
+                self._touch("expected")
             execute(module)
-            if module.__name__ == "numba":
-                self._install()
+            if module.__name__ == name:
+                self._install(module)
 
         loader.exec_module = exec_module
 
-    def _install(self) -> None:
-        if _PACKAGE in sys.modules:
+    def _install(self, module: "ModuleType") -> None:
+        patch = self._patches.pop(module.__name__, None)
+        if patch is None:
             return
         try:
             # Not through sys.path, which the program may have replaced by now.
-            package = _load(_find(_PACKAGE, [_HERE]))
-            package.start(self._cache, self._project, self._activity, self._cache_all)
+            package = sys.modules.get(_PACKAGE) or _load(_find(_PACKAGE, [_HERE]))
+            if module.__name__ == "numba":
+                package.start(self._cache, self._project, self._activity, self._cache_all)
+            else:
+                package.adapt(module, patch, self._cache, self._project, self._activity, self._generation)
         except Exception as error:
             if sys.stderr is not None:
                 sys.stderr.write(
-                    f"broker-client: the Numba hook in {_HERE} cannot load ({error!r}), so nothing is shared. "
+                    f"broker-client: the hook in {_HERE} cannot load ({error!r}), so nothing is shared. "
                     "Run `broker-client clean` on this node.\n"
                 )
 
@@ -109,7 +149,7 @@ def _run_next_sitecustomize() -> None:
 if not getattr(sys, "_compile_broker_started", False):
     vars(sys)["_compile_broker_started"] = True
     try:
-        _NumbaWatcher().start()
+        _Watcher().start()
     except OSError:  # A relative folder, and the working directory is gone.
         pass
     _run_next_sitecustomize()

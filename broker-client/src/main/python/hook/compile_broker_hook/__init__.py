@@ -1,7 +1,9 @@
-"""Replaces Numba's cache with one that is relocatable, race-free and never wrong.
+"""Makes each compiler's cache relocatable, race-free and never wrong.
 
 This file, `activity` and `support` keep to the syntax of Python 3.6, so that an old Python can stand down.
 """
+
+from importlib import import_module
 
 from .activity import Activity
 from .support import why_unsupported
@@ -25,3 +27,16 @@ def start(cache: str, project: str, activity_folder: str, cache_all: bool) -> No
         f"{reason}, so compiled code is not shared. The program runs as usual; "
         "to share, use a supported Numba and Python or a newer broker-client.",
     )
+
+
+def adapt(module: object, patch: str, cache: str, project: str, activity_folder: str, generation: str) -> None:
+    """Applies `patch`, a function of this package, to a module of a compiler that keeps its own cache."""
+    from .node import node_of
+
+    node = node_of(cache, project, activity_folder, generation)
+    file_name, function_name = patch.split(".")
+    patches = import_module("." + file_name, __name__)
+    try:
+        getattr(patches, function_name)(module, node)
+    except Exception as error:
+        node.stand_down(patches.COMPILER, patches.VARIABLES, error)

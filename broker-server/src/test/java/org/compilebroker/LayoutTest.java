@@ -163,6 +163,7 @@ class LayoutTest {
         return Stream.of(type.getPackageName())
                 .filter(name -> name.startsWith(prefix))
                 .map(name -> name.substring(prefix.length()).split("\\.")[0])
+                .filter(kind -> !kind.equals("jit")) // What several kinds are made of.
                 .findFirst();
     }
 

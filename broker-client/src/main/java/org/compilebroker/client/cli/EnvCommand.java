@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import org.compilebroker.client.fetch.Project;
 import org.compilebroker.client.node.LocalRoot;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.recipe.Recipe;
@@ -32,9 +33,9 @@ final class EnvCommand implements Command {
             invocation.log().say("there is no recipe, so only the task sizes are exported.");
             exports.put(LocalRoot.VARIABLE, invocation.launcher().root().base().toString());
         } else {
-            exports.putAll(invocation
-                    .project(recipe, invocation.runtimeOf(recipe, List.of()), List.of())
-                    .jobExports());
+            Project project = invocation.project(recipe, invocation.runtimeOf(recipe, List.of()), List.of());
+            exports.putAll(project.jobExports());
+            invocation.sayWhatIsOverridden(project);
         }
         if (arguments.has("--threads")) {
             exports.putAll(sizeExports(recipe, invocation));

@@ -64,7 +64,7 @@ final class ExplainCommand implements Command {
         Key key = project.parts().key();
         if (nearest.isEmpty()) {
             return "Miss: the broker has no artifact for the key " + key.abbreviated() + ", and none at all for "
-                    + project.runtime().name() + ".\nThe first job builds it, or 'broker-client prewarm' does.";
+                    + project.kind() + ".\nThe first job builds it, or 'broker-client prewarm' does.";
         }
         ArtifactSummary artifact = nearest.get().artifact();
         String origin = artifact.key().abbreviated() + ", built for "

@@ -5,7 +5,6 @@ import java.util.List;
 import org.compilebroker.client.doctor.Inventory;
 import org.compilebroker.client.fetch.Project;
 import org.compilebroker.client.recipe.Recipe;
-import org.compilebroker.client.recipe.Setting;
 import org.compilebroker.client.runtime.RuntimeKind;
 
 /** {@code run} needs no recipe, so the commands that explain it must do without one too. */
@@ -13,7 +12,7 @@ final class Guess {
     private Guess() {}
 
     static boolean isNeeded(Recipe recipe, List<String> command) {
-        return recipe.file().isEmpty() && recipe.text(Setting.RUNTIME).isEmpty() && command.isEmpty();
+        return recipe.file().isEmpty() && recipe.runtimes().isEmpty() && command.isEmpty();
     }
 
     /** With no recipe and no command, it takes the runtime that the folder's files suggest. */

@@ -35,7 +35,7 @@ final class InitCommand implements Command {
         Inventory inventory = Inventory.of(file.resolveSibling(".").toRealPath());
         Recipe given = Recipe.blank(inventory.folder()).with(arguments.overrides());
         List<RuntimeKind> runtimes = invocation.runtimes();
-        RuntimeKind runtime = given.text(Setting.RUNTIME).isPresent()
+        RuntimeKind runtime = !given.runtimes().isEmpty()
                 ? invocation.runtimeOf(given, List.of())
                 : inventory.likeliestOf(runtimes, runtimes.get(runtimes.size() - 1));
         Draft draft = runtime.draft(inventory.folder(), inventory.files());
@@ -43,15 +43,17 @@ final class InitCommand implements Command {
         Map<Setting, List<String>> values = new EnumMap<>(Setting.class);
         values.putAll(draft.settings());
         values.putAll(given.values());
-        values.put(Setting.RUNTIME, List.of(runtime.name()));
+        List<String> names = draft.settings().getOrDefault(Setting.RUNTIME, List.of(runtime.name()));
+        values.put(Setting.RUNTIME, names);
+        String name = String.join("+", names);
         Files.writeString(file, RecipeWriter.write(values, draft.examples()));
         if (arguments.wantsJson()) {
-            invocation.print(new JsonObject().put("recipe", file.toString()).put("runtime", runtime.name()));
+            invocation.print(new JsonObject().put("recipe", file.toString()).put("runtime", name));
         } else {
             boolean needsBuild = !values.containsKey(Setting.BUILD) && !runtime.runsWithoutACache();
             invocation
                     .log()
-                    .say("wrote " + file + " for the runtime " + runtime.name() + ".\n"
+                    .say("wrote " + file + " for the runtime " + name + ".\n"
                             + (needsBuild ? "Set its 'build'" : "Read it over") + ", then try 'broker-client doctor'.");
         }
         return ExitStatus.DONE;

@@ -4,9 +4,7 @@ import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.file.Path;
 import java.security.SecureRandom;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import org.compilebroker.client.fetch.Policy;
 import org.compilebroker.client.fetch.Project;
@@ -22,13 +20,8 @@ import org.compilebroker.client.recipe.Recipe;
 import org.compilebroker.client.recipe.RecipeException;
 import org.compilebroker.client.recipe.RecipeFinder;
 import org.compilebroker.client.recipe.RecipeParser;
-import org.compilebroker.client.recipe.Setting;
-import org.compilebroker.client.recipe.Spelling;
 import org.compilebroker.client.remote.RemoteBroker;
 import org.compilebroker.client.runtime.RuntimeKind;
-import org.compilebroker.client.runtime.custom.CustomRuntime;
-import org.compilebroker.client.runtime.julia.JuliaRuntime;
-import org.compilebroker.client.runtime.numba.NumbaRuntime;
 import org.compilebroker.client.scheduler.Job;
 import org.compilebroker.client.scheduler.Resources;
 import org.compilebroker.client.scheduler.Scheduler;
@@ -40,13 +33,13 @@ import org.compilebroker.client.scheduler.pbs.Pbs;
 import org.compilebroker.client.scheduler.slurm.Slurm;
 import org.jspecify.annotations.Nullable;
 
-/** What one command works with. The runtimes and the schedulers are listed here, and nowhere else. */
+/** What one command works with. The schedulers are listed here, and nowhere else. */
 final class Invocation implements AutoCloseable {
     private final Launcher launcher;
     private final Environment environment;
     private final PrintStream out;
     private final Log log;
-    private final List<RuntimeKind> runtimes;
+    private final Runtimes runtimes;
     private final List<Scheduler> schedulers;
     private final Job job;
     private @Nullable RemoteBroker broker;
@@ -56,10 +49,7 @@ final class Invocation implements AutoCloseable {
         this.environment = environment;
         this.out = out;
         this.log = log;
-        this.runtimes = List.of(
-                new NumbaRuntime(launcher.lib().resolve("python")),
-                new JuliaRuntime(launcher.lib().resolve("julia")),
-                new CustomRuntime());
+        this.runtimes = new Runtimes(launcher.lib());
         this.schedulers = List.of(new Condor(), new Slurm(), new Pbs(), new Lsf(), new GridEngine());
         this.job = Job.current(schedulers, environment.unnoted());
     }
@@ -97,7 +87,7 @@ final class Invocation implements AutoCloseable {
 
     /** The one that takes any command comes last. */
     List<RuntimeKind> runtimes() {
-        return runtimes;
+        return runtimes.all();
     }
 
     Submitters submitters() {
@@ -126,35 +116,16 @@ final class Invocation implements AutoCloseable {
     }
 
     RuntimeKind runtimeOf(Recipe recipe, List<String> command) throws RecipeException {
-        Optional<String> name = recipe.text(Setting.RUNTIME);
-        List<String> known = new ArrayList<>();
-        // Word by word, because a later one is only an argument.
-        for (String word : name.isPresent() ? List.<String>of() : command) {
-            for (RuntimeKind runtime : runtimes) {
-                if (runtime.recognises(List.of(word))) {
-                    return runtime;
-                }
-            }
+        return runtimes.of(recipe, command);
+    }
+
+    /** Tells the user which of their variables are not kept. */
+    void sayWhatIsOverridden(Project project) throws IOException {
+        List<String> variables = project.toolchain().overridden();
+        if (!variables.isEmpty()) {
+            log.say("your " + String.join(", ", variables) + " is replaced, so that the compiled code can be shared.\n"
+                    + "Unset it. To keep it, leave its runtime out of the recipe's 'runtime'.");
         }
-        for (RuntimeKind runtime : runtimes) {
-            if (name.orElse("").toLowerCase(Locale.ROOT).equals(runtime.name())) {
-                return runtime;
-            }
-            known.add(runtime.name());
-        }
-        if (name.isPresent()) {
-            throw new RecipeException(
-                    recipe.origin() + ": there is no runtime '" + name.get() + "'.",
-                    Spelling.advice(name.get(), known));
-        }
-        String choices = String.join(", ", known);
-        if (recipe.file().isPresent()) {
-            throw new RecipeException(
-                    recipe.origin() + " names no runtime.", "Set 'runtime' to one of: " + choices + ".");
-        }
-        throw new RecipeException(
-                "there is no recipe: no " + RecipeFinder.FILE_NAME + " is in " + recipe.folder() + " or above it.",
-                "Write one, name one with --recipe, or give --runtime (" + choices + ").");
     }
 
     /** For a command that is going to ask the broker whatever this node holds. */

@@ -71,6 +71,7 @@ final class PublishCommand implements Command {
                     folder.cache() + " holds another key's code, or an unfinished build, so it is not published.",
                     "Run 'broker-client fetch' first.");
         }
+        project.toolchain().pack(folder.cache());
         return folder.cache();
     }
 

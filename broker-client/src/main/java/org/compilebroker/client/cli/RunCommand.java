@@ -83,6 +83,13 @@ final class RunCommand implements Command {
                 fetched.lease().ifPresent(HeldLease::close);
                 throw new UsageException("with --strict, a miss does not run the command.", "Run it once without.");
             }
+            invocation.sayWhatIsOverridden(project);
+            if (project.runtime().compilesOnDemand() && !project.toolchain().reportsActivity()) {
+                Publisher publisher = new Publisher(project, invocation.broker(), invocation.log());
+                launcher.activity()
+                        .standIn(fetched.lease().isEmpty()
+                                && !publisher.findsAnythingIn(fetched.folder().cache()));
+            }
             Map<String, String> exports = project.exports(fetched.folder().folder());
             Launch launch = project.toolchain().launch(fetched.folder().folder());
             exports.putAll(launch.exports());

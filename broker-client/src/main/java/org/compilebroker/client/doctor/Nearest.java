@@ -1,6 +1,7 @@
 package org.compilebroker.client.doctor;
 
 import java.io.IOException;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -25,9 +26,10 @@ public record Nearest(ArtifactSummary artifact, Difference difference) {
     public static Optional<Nearest> to(Project project, RemoteBroker broker) throws IOException {
         KeyParts parts = project.parts();
         String architecture = parts.architecture().id();
+        List<String> runtimes = runtimesIn(project.kind());
         List<ArtifactSummary> candidates = broker.list().stream()
-                .filter(stored ->
-                        stored.provenance().runtime().equals(project.runtime().name()))
+                .filter(stored -> !Collections.disjoint(
+                        runtimes, runtimesIn(stored.provenance().runtime())))
                 .sorted(Comparator.comparing(
                                 (ArtifactSummary stored) -> !stored.key().equals(parts.key()))
                         .thenComparing(stored -> !stored.provenance()
@@ -53,5 +55,9 @@ public record Nearest(ArtifactSummary artifact, Difference difference) {
             }
         }
         return nearest;
+    }
+
+    private static List<String> runtimesIn(String kind) {
+        return List.of(kind.split("\\+", -1));
     }
 }

@@ -63,7 +63,7 @@ public final class SetUpChecks {
                     "Activate the environment that your jobs use, or correct the recipe's 'interpreter'."));
         }
         List<Finding> findings = new ArrayList<>();
-        findings.add(Finding.ok(project.runtime().name() + ", with "
+        findings.add(Finding.ok(project.kind() + ", with "
                 + Plurals.of(project.parts().sources().values().size(), "source file") + ", has the key "
                 + project.parts().key().abbreviated() + " on "
                 + project.architecture().id() + "."));

@@ -32,7 +32,7 @@ final class Build {
         build.environment().putAll(toolchain.exports(activity));
         log.progress("building");
         Subprocess.Ending ending = Subprocess.relay(build, log);
-        boolean sawTheCache = activity.wasLoaded() || !project.grows();
+        boolean sawTheCache = activity.wasLoaded() || !toolchain.reportsActivity();
         Tree.delete(activity.folder());
         if (ending.status() != 0) {
             throw BuildFailedException.here(

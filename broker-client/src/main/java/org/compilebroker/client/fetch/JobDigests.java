@@ -1,5 +1,6 @@
 package org.compilebroker.client.fetch;
 
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -21,25 +22,29 @@ record JobDigests(Job job, Recipe recipe, RuntimeKind runtime, Toolchain toolcha
     static final String SOFTWARE = "software";
     static final String SOURCES = "sources";
 
+    private static final String NAME = "runtime=";
     private static final String VARIABLE = "COMPILE_BROKER_DIGESTS";
 
     boolean apply() {
         return toolchain.checksSources() && !job.id().isEmpty();
     }
 
-    Map<String, String> export(Map<String, Digest> digests) {
+    Map<String, String> export(Map<String, Digest> digests) throws IOException {
         List<String> fields = new ArrayList<>(List.of(scope().toString()));
         new TreeMap<>(digests).forEach((name, digest) -> fields.add(name + "=" + digest));
+        toolchain.name().ifPresent(name -> fields.add(NAME + name));
         return Map.of(VARIABLE, String.join(":", fields));
     }
 
-    /** None unless they were exported for this very use. */
+    /** None unless they were exported for this very use. The toolchain is then told what was found installed. */
     Map<String, Digest> read(Environment environment) {
         String[] fields = environment.get(VARIABLE).orElse("").split(":", -1);
         Map<String, Digest> digests = new HashMap<>();
         if (fields.length > 1 && apply() && fields[0].equals(scope().toString())) {
             for (String field : fields) {
-                if (field.matches("\\w+=[0-9a-f]{64}")) {
+                if (field.startsWith(NAME)) {
+                    toolchain.assumeName(field.substring(NAME.length()));
+                } else if (field.matches("\\w+=[0-9a-f]{64}")) {
                     digests.put(
                             field.substring(0, field.indexOf('=')),
                             Digest.parse(field.substring(field.indexOf('=') + 1)));

@@ -10,6 +10,7 @@ import org.compilebroker.client.node.CacheFolder;
 import org.compilebroker.client.node.Log;
 import org.compilebroker.client.remote.HeldLease;
 import org.compilebroker.client.runtime.Activity;
+import org.compilebroker.client.runtime.Toolchain;
 
 /** Publishes what a running program has compiled, as soon as its compiling is over, so that nobody waits for its end. */
 public final class ProgramWatcher {
@@ -18,6 +19,10 @@ public final class ProgramWatcher {
 
     private static final Duration QUIET = Duration.ofSeconds(5);
     private static final Duration NEVER_COMPILES = Duration.ofMinutes(1);
+
+    /** For a program that shows no sign of a compiler, how long it may take between two imports. */
+    private static final Duration HAS_STARTED = Duration.ofSeconds(2);
+
     private static final Duration POLL = Duration.ofMillis(50);
     private static final Duration RETRY = Duration.ofSeconds(1);
 
@@ -48,6 +53,10 @@ public final class ProgramWatcher {
     public boolean publishOnce(Optional<HeldLease> lease) throws IOException {
         Duration compileTime = awaitPause();
         boolean saved = activity.takeSaved();
+        // A program that was killed may have left half a file.
+        if (exitStatus.get().orElse(0) == 0) {
+            publisher.toolchain().pack(folder.cache());
+        }
         Publisher.Result result = Publisher.Result.HELD;
         if (lease.isPresent()) {
             if (!saved && exitStatus.get().orElse(0) != 0) {
@@ -74,12 +83,26 @@ public final class ProgramWatcher {
         long start = System.nanoTime();
         long lastBusy = start;
         long lastCompilation = 0;
+        long lastImport = 0;
+        long lastImporting = start;
+        Toolchain toolchain = publisher.toolchain();
+        boolean isExpected = toolchain.isExpectedToCompile();
         while (exitStatus.get().isEmpty() && !activity.isUnsupported()) {
             long now = System.nanoTime();
-            if (activity.isCompiling() || activity.lastCompilation() != lastCompilation) {
-                lastCompilation = activity.lastCompilation();
+            long compilation = Math.max(activity.lastCompilation(), toolchain.lastUnreportedWrite(folder.cache()));
+            if (activity.isCompiling() || compilation != lastCompilation) {
+                lastCompilation = compilation;
                 lastBusy = now;
+                isExpected = true;
             } else if (now - lastBusy >= (lastCompilation == 0 ? NEVER_COMPILES : QUIET).toNanos()) {
+                break;
+            }
+            if (lastImport == 0 || activity.lastImport() != lastImport) {
+                lastImport = activity.lastImport();
+                lastImporting = now;
+            } else if (!isExpected
+                    && !activity.hasImportedACompiler()
+                    && now - lastImporting >= HAS_STARTED.toNanos()) {
                 break;
             }
             LockSupport.parkNanos(POLL.toNanos());

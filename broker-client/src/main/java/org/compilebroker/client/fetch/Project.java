@@ -104,8 +104,8 @@ public final class Project implements Subject {
     }
 
     @Override
-    public String kind() {
-        return runtime.name();
+    public String kind() throws IOException {
+        return original.name().orElse(runtime.name());
     }
 
     /** The recipe's own, or what stands in for it. */
@@ -135,6 +135,7 @@ public final class Project implements Subject {
     @Override
     public void build(CacheFolder folder, Room room, Log log) throws IOException {
         Build.run(this, folder, log);
+        original.pack(folder.cache());
     }
 
     @Override
@@ -220,11 +221,11 @@ public final class Project implements Subject {
     }
 
     /** The variables that point a program on this node at the cache in {@code folder}. */
-    public Map<String, String> exports(Path folder) {
+    public Map<String, String> exports(Path folder) throws IOException {
         return exports(toolchain(), folder);
     }
 
-    private static Map<String, String> exports(Toolchain toolchain, Path folder) {
+    private static Map<String, String> exports(Toolchain toolchain, Path folder) throws IOException {
         Map<String, String> exports = new HashMap<>(toolchain.exports(folder));
         exports.put(CacheFolder.VARIABLE, CacheFolder.cacheIn(folder).toString());
         return exports;

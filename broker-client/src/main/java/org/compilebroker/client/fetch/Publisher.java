@@ -12,6 +12,7 @@ import org.compilebroker.client.protocol.Claim;
 import org.compilebroker.client.protocol.Offer;
 import org.compilebroker.client.remote.HeldLease;
 import org.compilebroker.client.remote.RemoteBroker;
+import org.compilebroker.client.runtime.Toolchain;
 import org.compilebroker.key.KeyParts;
 
 /** Publishes a tree that something other than the recipe's build has filled: the user, or the user's program. */
@@ -39,6 +40,10 @@ public final class Publisher {
         this.broker = broker;
         this.log = log;
         this.uploader = new Uploader(broker, project, log);
+    }
+
+    Toolchain toolchain() {
+        return project.toolchain();
     }
 
     public boolean findsAnythingIn(Path tree) throws IOException {

@@ -22,7 +22,7 @@ final class Settings {
     static Section of(Recipe recipe, RuntimeKind runtime, Toolchain toolchain, LocalRoot root, Environment environment)
             throws IOException {
         Map<String, String> values = new HashMap<>(toolchain.settings());
-        values.put("runtime", runtime.name());
+        values.put("runtime", toolchain.name().orElse(runtime.name()));
         values.put("build", recipe.text(Setting.BUILD).orElse(""));
         if (toolchain.bakesPaths()) {
             values.put("cache at", root.path().toString());
@@ -48,7 +48,7 @@ final class Settings {
     }
 
     /** What the runtime and the recipe add to this node's architecture. */
-    static Map<String, String> additions(Recipe recipe, Toolchain toolchain) {
+    static Map<String, String> additions(Recipe recipe, Toolchain toolchain) throws IOException {
         Map<String, String> additions = new HashMap<>(toolchain.additions());
         if (recipe.list(Setting.GPU).isEmpty() ? toolchain.usesGpu() : recipe.isOn(Setting.GPU)) {
             Optional<Gpus> gpus = Gpus.ofThisNode();

@@ -16,7 +16,7 @@ sealed interface Subject permits Project, Stage {
     String name();
 
     /** What made it, for people. */
-    String kind();
+    String kind() throws IOException;
 
     Inputs inputs() throws IOException;
 

@@ -13,6 +13,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import org.compilebroker.client.artifact.Tree;
 
@@ -31,6 +32,22 @@ public final class Processes {
     public static boolean isAlive(String pid) {
         String stat = read(PROC.resolve(pid).resolve("stat"));
         return !stat.isEmpty() && !stat.startsWith(") Z", stat.lastIndexOf(')'));
+    }
+
+    /** Whether a process has a file under {@code folder} open for writing. */
+    public static boolean isWritingIn(Path folder) throws IOException {
+        String prefix = folder.toFile().getCanonicalPath() + "/";
+        for (Path process : Tree.children(PROC)) {
+            Path descriptors = process.resolve("fd");
+            for (String name : Objects.requireNonNullElse(descriptors.toFile().list(), new String[0])) {
+                // The last octal digit of its flags is the access mode.
+                if (targetOf(descriptors.resolve(name)).startsWith(prefix)
+                        && read(process.resolve("fdinfo/" + name)).matches("(?s).*flags:\\s*\\d*[12]\n.*")) {
+                    return true;
+                }
+            }
+        }
+        return false;
     }
 
     /** Those of {@code folders} that a process names in a variable or an argument, has mapped or open, or works in. */

@@ -2,7 +2,12 @@ package org.compilebroker.client.recipe;
 
 /** Every setting of a recipe, with the flag that overrides it. */
 public enum Setting {
-    RUNTIME("runtime", "--runtime", Kind.LIST, "NAME", "What compiles: numba, julia or custom. Repeatable."),
+    RUNTIME(
+            "runtime",
+            "--runtime",
+            Kind.LIST,
+            "NAME",
+            "What compiles: numba, jax, torch, triton, cuda, python, julia or custom. Repeatable."),
     SOURCES("sources", "--source", Kind.LIST, "PATTERN", "A file, folder or glob of sources. Repeatable."),
     BUILD("build", "--build", Kind.TEXT, "COMMAND", "Fills $COMPILE_BROKER_CACHE; run by sh in the recipe's folder."),
     INTERPRETER("interpreter", "--interpreter", Kind.TEXT, "COMMAND", "The interpreter, with its flags."),

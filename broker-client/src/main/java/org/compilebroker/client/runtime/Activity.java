@@ -20,6 +20,28 @@ public record Activity(Path folder) {
         return Files.exists(folder.resolve("loaded"));
     }
 
+    /** A value that changes as a program imports modules, and is 0 before it has started. */
+    public long lastImport() {
+        return folder.resolve("loaded").toFile().lastModified();
+    }
+
+    /** Whether the program has imported something that is there to compile. */
+    public boolean hasImportedACompiler() {
+        return Files.exists(folder.resolve("expected"));
+    }
+
+    /**
+     * Speaks for a program that does not report.
+     *
+     * @param maySave whether the launcher is to start a JVM that watches its cache
+     */
+    public void standIn(boolean maySave) throws IOException {
+        Files.writeString(folder.resolve("loaded"), "");
+        if (maySave) {
+            Files.writeString(folder.resolve("saved"), "");
+        }
+    }
+
     /** Whether the runtime is a version that the client cannot cache for. The program has told the user. */
     public boolean isUnsupported() {
         return Files.exists(folder.resolve("unsupported"));

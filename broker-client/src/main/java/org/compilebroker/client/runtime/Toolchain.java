@@ -22,6 +22,19 @@ public interface Toolchain {
         public static final Software NONE = new Software(Map.of(), Map.of(), Optional.empty());
     }
 
+    /** What people call it, if that depends on what is installed. Otherwise it is its runtime's name. */
+    default Optional<String> name() throws IOException {
+        return Optional.empty();
+    }
+
+    /** Spares it the look at the software that its {@link #name} would take, as {@code env} has looked for this job. */
+    default void assumeName(String name) {}
+
+    /** The interpreter whose packages are its software, for those that run in it. */
+    default Optional<Path> interpreter() {
+        return Optional.empty();
+    }
+
     /** The recipe's sources, or the runtime's own idea of them. Looked up afresh at each call, as is the software. */
     Sources sources() throws IOException;
 
@@ -55,12 +68,17 @@ public interface Toolchain {
     }
 
     /** What this node adds to its architecture. */
-    default Map<String, String> additions() {
+    default Map<String, String> additions() throws IOException {
         return Map.of();
     }
 
     /** The default of the recipe's {@code gpu}. */
-    default boolean usesGpu() {
+    default boolean usesGpu() throws IOException {
+        return false;
+    }
+
+    /** Whether a step may hang if only some of its ranks hit. */
+    default boolean compilesCollectively() throws IOException {
         return false;
     }
 
@@ -78,14 +96,37 @@ public interface Toolchain {
     default void equip(Path folder) throws IOException {}
 
     /** The variables that make the runtime use the cache in {@code folder}. */
-    default Map<String, String> exports(Path folder) {
+    default Map<String, String> exports(Path folder) throws IOException {
         return Map.of();
     }
 
+    /** The user's variables whose values those replace. */
+    default List<String> overridden() throws IOException {
+        return List.of();
+    }
+
     /** The variables that make one run report to {@code activity}. */
-    default Map<String, String> exports(Activity activity) {
+    default Map<String, String> exports(Activity activity) throws IOException {
         return Map.of();
     }
+
+    /** Whether a program with those variables does report. */
+    default boolean reportsActivity() {
+        return false;
+    }
+
+    /** Whether anything speaks for the program compiling, before it has begun to. */
+    default boolean isExpectedToCompile() throws IOException {
+        return true;
+    }
+
+    /** A value that changes whenever something that does not report writes to the cache; 0 if nothing has. */
+    default long lastUnreportedWrite(Path cache) throws IOException {
+        return 0;
+    }
+
+    /** Once the compiling is over, makes publishable what cannot be published as it was written. */
+    default void pack(Path cache) throws IOException {}
 
     /** Whether a file or folder in the cache is finished, sound, and of use to another node. */
     default boolean isPublishable(Path path) {

@@ -6,12 +6,12 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.runtime.jit.Variables;
 import org.compilebroker.key.Digest;
 
 /** Numba's configuration, less what is known not to shape code, so that a setting that a later Numba adds is safe. */
@@ -27,14 +27,9 @@ final class NumbaSettings {
     private NumbaSettings() {}
 
     static Map<String, String> read(Environment environment) throws IOException {
-        Map<String, String> settings = new HashMap<>();
-        for (String name : environment.namesStartingWith(PREFIX)) {
-            if (shapesCode(name)) {
-                settings.put(
-                        "env/" + name,
-                        Digest.of(environment.get(name).orElse("")).toString());
-            }
-        }
+        Map<String, String> settings = new Variables(environment)
+                .startingWith(PREFIX, IRRELEVANT_WORDS)
+                .settings();
         // Numba looks in the working directory alone.
         Path file = environment.workingDirectory().resolve(FILE);
         String lines = Files.isRegularFile(file) ? linesThatShapeCode(file) : "";

@@ -1,4 +1,4 @@
-package org.compilebroker.client.runtime.numba;
+package org.compilebroker.client.runtime.python;
 
 import java.util.List;
 import java.util.Optional;

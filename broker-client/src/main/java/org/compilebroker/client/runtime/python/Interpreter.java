@@ -1,4 +1,4 @@
-package org.compilebroker.client.runtime.numba;
+package org.compilebroker.client.runtime.python;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,12 +14,11 @@ import org.compilebroker.client.node.Subprocess;
 import org.compilebroker.client.recipe.Recipe;
 import org.compilebroker.client.runtime.Interpreters;
 import org.compilebroker.client.runtime.Toolchain.Software;
-import org.compilebroker.probe.SharedLibraries;
+import org.compilebroker.client.runtime.jit.ProjectFiles;
 
 /** The Python that the key describes: the recipe's, else the command's, else the one on the path. */
 record Interpreter(Path program, PythonCommand command) {
     private static final String ROW = "compile-broker\t";
-    private static final String SVML = "libsvml.so";
 
     static Interpreter find(Recipe recipe, Optional<PythonCommand> command, Environment environment)
             throws IOException {
@@ -55,7 +54,7 @@ record Interpreter(Path program, PythonCommand command) {
         Subprocess.Ending ending = Subprocess.query(python);
         if (ending.status() != 0 || !ending.output().contains(ROW)) {
             throw new IOException(program + " cannot list its packages (exit status " + ending.status() + ").\n"
-                    + "The runtime numba needs a working Python 3. It printed: " + ending.output());
+                    + "The client needs a working Python 3. It printed: " + ending.output());
         }
         return parse(ending.output(), project);
     }
@@ -74,28 +73,13 @@ record Interpreter(Path program, PythonCommand command) {
                 default -> inspected.put(Path.of(cells[3]), Files.getLastModifiedTime(Path.of(cells[3])));
             }
         }
-        boolean hasNumba = versions.containsKey("package/numba") || versions.containsKey("conda/numba");
-        return new Software(
-                versions, inspected, hasNumba ? Optional.empty() : Optional.of(program + " has no Numba installed"));
+        return new Software(versions, inspected, Optional.empty());
     }
 
     /** An editable install changes without a new version. */
     private static String contentOf(Path editable, Path project) throws IOException {
         return editable.equals(project)
                 ? "the project"
-                : PythonSources.under(editable).hash().digest().toString();
-    }
-
-    /** Numba asks the loader by name, which in a conda environment also searches that environment. */
-    boolean loadsSvml() {
-        if (SharedLibraries.loads(SVML)) {
-            return true;
-        }
-        try {
-            return SharedLibraries.loads(
-                    program.toRealPath().resolveSibling("../lib/" + SVML).toString());
-        } catch (IOException e) {
-            return false;
-        }
+                : ProjectFiles.pythonUnder(editable).hash().digest().toString();
     }
 }

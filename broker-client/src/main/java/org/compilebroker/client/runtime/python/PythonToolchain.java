@@ -1,32 +1,31 @@
-package org.compilebroker.client.runtime.numba;
+package org.compilebroker.client.runtime.python;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.recipe.Recipe;
 import org.compilebroker.client.recipe.Setting;
 import org.compilebroker.client.runtime.Activity;
 import org.compilebroker.client.runtime.Bundle;
-import org.compilebroker.client.runtime.Finding;
 import org.compilebroker.client.runtime.Interpreters;
 import org.compilebroker.client.runtime.Launch;
-import org.compilebroker.client.runtime.ListedSources;
 import org.compilebroker.client.runtime.Staging;
 import org.compilebroker.client.runtime.Toolchain;
+import org.compilebroker.client.runtime.jit.ProjectFiles;
 import org.compilebroker.key.Sources;
 
-/** One Python, with the hook in front of its Numba. */
-record NumbaToolchain(
+/** One Python, with the hook in front of its compilers. */
+record PythonToolchain(
         Recipe recipe,
         Environment environment,
-        Interpreter interpreter,
+        Interpreter python,
         Optional<PythonCommand> command,
         Path projectRoot,
         Path pythonFiles,
@@ -35,13 +34,13 @@ record NumbaToolchain(
     private static final List<String> SEARCH_VARIABLES =
             List.of("HOME", "PYTHONHOME", "PYTHONUSERBASE", "PYTHONNOUSERSITE");
 
-    static NumbaToolchain of(Recipe recipe, List<String> words, Environment environment, Path pythonFiles)
+    static PythonToolchain of(Recipe recipe, List<String> words, Environment environment, Path pythonFiles)
             throws IOException {
         Optional<PythonCommand> command =
                 PythonCommand.find(words).filter(found -> Interpreters.isStarted(found.program(), words, environment));
         Path project = projectOf(recipe, command.flatMap(PythonCommand::script));
         environment.dependOn(SEARCH_VARIABLES);
-        return new NumbaToolchain(
+        return new PythonToolchain(
                 recipe,
                 environment,
                 Interpreter.find(recipe, command, environment),
@@ -65,19 +64,16 @@ record NumbaToolchain(
 
     @Override
     public Sources sources() throws IOException {
-        return recipe.list(Setting.SOURCES).isEmpty() ? filesNamed("*.py") : listedSources();
+        return files().sources(Set.of("py"));
     }
 
-    private Sources listedSources() throws IOException {
-        return ListedSources.of(recipe, environment, PythonSources::isForeign);
+    private ProjectFiles files() {
+        return new ProjectFiles(recipe, environment, projectRoot);
     }
 
-    private Sources filesNamed(String glob) throws IOException {
-        Path home = Path.of(environment.get("HOME").orElse("/"));
-        boolean holdsEverything =
-                projectRoot.getNameCount() <= 1 || (Files.exists(home) && Files.isSameFile(projectRoot, home));
-        String pattern = holdsEverything && recipe.file().isEmpty() ? glob : "**/" + glob;
-        return Sources.find(projectRoot, List.of(pattern), PythonSources::isForeign);
+    @Override
+    public Optional<Path> interpreter() {
+        return Optional.of(python.program());
     }
 
     @Override
@@ -87,7 +83,7 @@ record NumbaToolchain(
 
     @Override
     public Software software() throws IOException {
-        Software installed = interpreter.describe(pythonFiles.resolve("describe.py"), projectRoot, environment);
+        Software installed = python.describe(pythonFiles.resolve("describe.py"), projectRoot, environment);
         Map<String, String> versions = new HashMap<>(installed.versions());
         versions.put("hook", hook().digest().toString());
         return new Software(versions, installed.inspected(), installed.obstacle());
@@ -95,19 +91,16 @@ record NumbaToolchain(
 
     @Override
     public Optional<String> obstacle() {
-        String flags = command.orElse(interpreter.command()).flagsAgainstTheHook();
+        String flags = command.orElse(python.command()).flagsAgainstTheHook();
         return flags.isEmpty()
                 ? Optional.empty()
-                : Optional.of("python -" + flags + " ignores PYTHONPATH or sitecustomize, and so the Numba hook");
+                : Optional.of("python -" + flags + " ignores PYTHONPATH or sitecustomize, and so the hook");
     }
 
     @Override
     public String identity() {
         StringBuilder identity = new StringBuilder()
-                .append(List.of(
-                        projectRoot,
-                        interpreter.identity(),
-                        interpreter.command().searchFlags()))
+                .append(List.of(projectRoot, python.identity(), python.command().searchFlags()))
                 .append(Hook.usersPythonPath(environment));
         SEARCH_VARIABLES.forEach(name -> identity.append(environment.get(name)));
         return identity.toString();
@@ -115,20 +108,12 @@ record NumbaToolchain(
 
     @Override
     public Map<String, String> settings() throws IOException {
-        Map<String, String> settings = new HashMap<>(NumbaSettings.read(environment));
-        if (interpreter.command().optimisation() > 0) {
-            settings.put("python -O", String.valueOf(interpreter.command().optimisation()));
+        Map<String, String> settings = new HashMap<>();
+        if (python.command().optimisation() > 0) {
+            settings.put("python -O", String.valueOf(python.command().optimisation()));
         }
         environment.get("PYTHONOPTIMIZE").ifPresent(level -> settings.put("PYTHONOPTIMIZE", level));
-        if (recipe.isOn(Setting.CACHE_ALL)) {
-            settings.put(Setting.CACHE_ALL.key(), "true");
-        }
         return settings;
-    }
-
-    @Override
-    public Map<String, String> additions() {
-        return interpreter.loadsSvml() ? Map.of("svml", "loads") : Map.of();
     }
 
     @Override
@@ -144,56 +129,43 @@ record NumbaToolchain(
     @Override
     public Map<String, String> exports(Path folder) {
         return Map.of(
-                "PYTHONPATH",
-                String.join(":", pythonPath(folder)),
-                Hook.PROJECT_VARIABLE,
-                projectRoot.toString(),
-                "COMPILE_BROKER_HOOK_CACHE_ALL",
-                recipe.isOn(Setting.CACHE_ALL) ? "1" : "0");
+                "PYTHONPATH", String.join(":", pythonPath(folder)), Hook.PROJECT_VARIABLE, projectRoot.toString());
     }
 
     @Override
     public Map<String, String> exports(Activity activity) {
-        Map<String, String> exports = new HashMap<>(NumbaRuntime.withNoStaleHits(activity));
-        exports.put("COMPILE_BROKER_HOOK_ACTIVITY", activity.folder().toString());
-        return exports;
+        return Map.of("COMPILE_BROKER_HOOK_ACTIVITY", activity.folder().toString());
     }
 
     @Override
-    public List<Finding> examine(Optional<Duration> timeout) throws IOException {
-        return new ThreadingLayers(interpreter.program(), pythonFiles.resolve("threading_layer.py"), environment)
-                .examine(timeout);
-    }
-
-    @Override
-    public boolean isPublishable(Path path) {
-        return Hook.isSoundEntry(path);
+    public boolean reportsActivity() {
+        return true;
     }
 
     @Override
     public Bundle projectBundle() throws IOException {
-        Sources code = filesNamed("*.{py,so}");
+        Sources code = files().withExtensions(Set.of("py", "so"));
         return new Bundle()
                 .addSources(Bundle.PROJECT, projectRoot, code)
-                .addSources(Bundle.PROJECT, projectRoot, PythonSources.packagesOf(code, projectRoot))
-                .addSources(Bundle.PROJECT, projectRoot, listedSources());
+                .addSources(Bundle.PROJECT, projectRoot, files().packagesOf(code))
+                .addSources(Bundle.PROJECT, projectRoot, files().listed());
     }
 
     @Override
     public Bundle runtimeBundle() throws IOException {
-        return new PythonStaging(interpreter, environment).bundle();
+        return new PythonStaging(python, environment).bundle();
     }
 
     @Override
     public Toolchain on(Staging staged) {
-        return new NumbaToolchain(recipe, environment, interpreter, command, projectRoot, pythonFiles, staged);
+        return new PythonToolchain(recipe, environment, python, command, projectRoot, pythonFiles, staged);
     }
 
     @Override
     public Launch launch(Path folder) {
         return staging.trees().isEmpty()
                 ? Launch.AS_WRITTEN
-                : new PythonStaging(interpreter, environment).launch(staging, command, pythonPath(folder), projectRoot);
+                : new PythonStaging(python, environment).launch(staging, command, pythonPath(folder), projectRoot);
     }
 
     private List<String> pythonPath(Path folder) {

@@ -1,20 +1,19 @@
-package org.compilebroker.client.runtime.numba;
+package org.compilebroker.client.runtime.python;
 
-import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.key.Digest;
 import org.compilebroker.key.Sources;
 
-/** The Python files that replace Numba's cache. Each node runs its own copy, so no rank imports from shared storage. */
+/** The Python files that make each compiler's cache safe to share. Each node runs its own copy, so no rank imports from shared storage. */
 record Hook(Path installed) {
     static final String PROJECT_VARIABLE = "COMPILE_BROKER_HOOK_PROJECT";
 
@@ -42,9 +41,26 @@ record Hook(Path installed) {
         return Sources.find(installed, List.of("**/*.py"), path -> false).hash().digest();
     }
 
-    /** Adds whichever files the copy lacks. */
+    /** Copies it, unless the copy is as long as it was when it was made: a crash or a cleaner may have cut it. */
     void copyTo(Path folder) throws IOException {
-        copy(installed, copyIn(folder));
+        Path copy = copyIn(folder);
+        Path size = copy.resolve("size");
+        if (!Files.exists(size) || !Files.readString(size, ISO_8859_1).equals(String.valueOf(bytesIn(copy)))) {
+            copy(installed, copy);
+            Files.writeString(size, String.valueOf(bytesIn(copy)));
+        }
+    }
+
+    private static long bytesIn(Path folder) throws IOException {
+        long bytes = 0;
+        for (Path file : Tree.children(folder)) {
+            if (file.endsWith(PACKAGE)) {
+                bytes += bytesIn(file);
+            } else if (file.toString().endsWith(".py")) {
+                bytes += Files.size(file);
+            }
+        }
+        return bytes;
     }
 
     /** Goes by names alone, as every look at the install is a call to the shared filesystem. */
@@ -54,25 +70,10 @@ record Hook(Path installed) {
             String name = source.getFileName().toString();
             if (name.equals(PACKAGE)) {
                 copy(source, to.resolve(name));
-            } else if (name.endsWith(".py") && !Files.exists(to.resolve(name))) {
+            } else if (name.endsWith(".py")) {
                 Files.move(
                         Files.write(to.resolve("partial"), Files.readAllBytes(source)), to.resolve(name), ATOMIC_MOVE);
             }
-        }
-    }
-
-    /** Whether a file is one that the hook has finished, and still starts with the SHA-256 of its rest. */
-    static boolean isSoundEntry(Path file) {
-        if (!file.toString().endsWith(".nbe") || !Files.isRegularFile(file, NOFOLLOW_LINKS)) {
-            return false;
-        }
-        try {
-            byte[] bytes = Files.readAllBytes(file);
-            return bytes.length > Digest.BYTES
-                    && Digest.of(Arrays.copyOfRange(bytes, Digest.BYTES, bytes.length))
-                            .equals(Digest.fromBytes(Arrays.copyOf(bytes, Digest.BYTES)));
-        } catch (IOException e) {
-            return false;
         }
     }
 }

@@ -1,4 +1,4 @@
-package org.compilebroker.client.runtime.numba;
+package org.compilebroker.client.runtime.python;
 
 import java.io.IOException;
 import java.nio.file.Files;

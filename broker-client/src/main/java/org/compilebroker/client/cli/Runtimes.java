@@ -1,0 +1,92 @@
+package org.compilebroker.client.cli;
+
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.recipe.RecipeException;
+import org.compilebroker.client.recipe.RecipeFinder;
+import org.compilebroker.client.recipe.Setting;
+import org.compilebroker.client.recipe.Spelling;
+import org.compilebroker.client.runtime.RuntimeKind;
+import org.compilebroker.client.runtime.cuda.Cuda;
+import org.compilebroker.client.runtime.custom.CustomRuntime;
+import org.compilebroker.client.runtime.jax.Jax;
+import org.compilebroker.client.runtime.jit.JitRuntime;
+import org.compilebroker.client.runtime.julia.JuliaRuntime;
+import org.compilebroker.client.runtime.numba.Numba;
+import org.compilebroker.client.runtime.python.PythonRuntime;
+import org.compilebroker.client.runtime.torch.Torch;
+import org.compilebroker.client.runtime.triton.Triton;
+
+/** Lists the runtimes, and chooses among them. */
+final class Runtimes {
+    private final JitRuntime python;
+    private final List<RuntimeKind> all;
+
+    /** @param lib the install's */
+    Runtimes(Path lib) {
+        RuntimeKind custom = new CustomRuntime();
+        Path pythonFiles = lib.resolve("python");
+        python = new JitRuntime(
+                new PythonRuntime(pythonFiles),
+                custom,
+                List.of(new Numba(pythonFiles), new Jax(), new Torch(), new Triton(), new Cuda()));
+        all = List.of(python, new JuliaRuntime(lib.resolve("julia")), custom);
+    }
+
+    /** The one that takes any command comes last. */
+    List<RuntimeKind> all() {
+        return all;
+    }
+
+    RuntimeKind of(Recipe recipe, List<String> command) throws RecipeException {
+        if (!recipe.runtimes().isEmpty()) {
+            return named(recipe.runtimes(), recipe.origin(Setting.RUNTIME));
+        }
+        // Word by word, because a later one is only an argument.
+        for (String word : command) {
+            for (RuntimeKind runtime : all) {
+                if (runtime.recognises(List.of(word))) {
+                    return runtime;
+                }
+            }
+        }
+        String choices = String.join(", ", names());
+        if (recipe.file().isPresent()) {
+            throw new RecipeException(
+                    recipe.origin() + " names no runtime.", "Set 'runtime' to one of: " + choices + ".");
+        }
+        throw new RecipeException(
+                "there is no recipe: no " + RecipeFinder.FILE_NAME + " is in " + recipe.folder() + " or above it.",
+                "Write one, name one with --recipe, or give --runtime (" + choices + ").");
+    }
+
+    private RuntimeKind named(List<String> names, String origin) throws RecipeException {
+        for (String name : names) {
+            if (!names().contains(name)) {
+                throw new RecipeException(
+                        origin + ": there is no runtime '" + name + "'.", Spelling.advice(name, names()));
+            }
+        }
+        for (RuntimeKind runtime : all) {
+            if (names.equals(List.of(runtime.name()))) {
+                return runtime;
+            }
+            if (names.contains(runtime.name())) {
+                throw new RecipeException(
+                        origin + ": the runtime '" + runtime.name() + "' cannot be combined with another.",
+                        "Name it alone, or list any of: " + String.join(", ", python.jitNames()) + ".");
+            }
+        }
+        return python.only(names);
+    }
+
+    private List<String> names() {
+        List<String> names = new ArrayList<>(python.jitNames());
+        for (RuntimeKind runtime : all) {
+            names.add(runtime.name());
+        }
+        return names;
+    }
+}

@@ -1,0 +1,2 @@
+/** JAX, through its persistent compilation cache. */
+package org.compilebroker.client.runtime.jax;

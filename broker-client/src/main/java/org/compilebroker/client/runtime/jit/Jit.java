@@ -1,0 +1,93 @@
+package org.compilebroker.client.runtime.jit;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.runtime.Activity;
+import org.compilebroker.client.runtime.Draft;
+import org.compilebroker.client.runtime.Finding;
+
+/**
+ * A compiler that works as a program runs: its variables, its part of the key, and its files. The broker unites the
+ * files that it calls publishable, so each of those must be right whichever others are beside it.
+ */
+public interface Jit {
+    /** @param python absent for a program that is not Python */
+    record Context(Recipe recipe, Environment environment, Optional<Path> python) {}
+
+    /** Its value of the recipe's {@code runtime}. */
+    String name();
+
+    /** Matches the name of a Python or conda package that shows it to be installed. */
+    String packagePattern();
+
+    /** Is found in a source file that uses it. */
+    String usagePattern();
+
+    /** The names of those that it compiles through. */
+    default List<String> needs() {
+        return List.of();
+    }
+
+    /** Whether it is of use only in a Python program. */
+    default boolean needsPython() {
+        return true;
+    }
+
+    /** The extensions of its source files, beside {@code py}. */
+    default List<String> sourceExtensions() {
+        return List.of();
+    }
+
+    /** Whatever of its configuration shapes code. Quick to find. */
+    Map<String, String> settings(Context context) throws IOException;
+
+    /** What this node adds to its architecture. */
+    default Map<String, String> additions(Context context) throws IOException {
+        return Map.of();
+    }
+
+    default boolean usesGpu() {
+        return true;
+    }
+
+    /** Whether its compiling can be a collective operation, which hangs if only some ranks hit. */
+    default boolean compilesCollectively() {
+        return false;
+    }
+
+    /** The variables that make it use {@code cache}. */
+    Map<String, String> exports(Path cache, Recipe recipe);
+
+    /** The variables for one run, with or without a cache. */
+    default Map<String, String> exports(Activity activity) {
+        return Map.of();
+    }
+
+    /** Whether a file or folder is its own and is finished. What is in a folder is asked about only if the folder is. */
+    boolean isPublishable(Path path);
+
+    /** Makes what was restored ready for use. */
+    default void unpack(Path cache) throws IOException {}
+
+    /** Makes publishable what cannot be published as it was written. */
+    default void pack(Path cache) throws IOException {}
+
+    /** For one that no hook reports on: a value that changes whenever it writes, and is 0 if it has written nothing. */
+    default long lastWrite(Path cache) throws IOException {
+        return 0;
+    }
+
+    /** Tries what may be broken on this node, for {@code doctor}. */
+    List<Finding> examine(Context context, Optional<Duration> timeout) throws IOException;
+
+    /** What {@code init} adds to the recipe of a project with that code. */
+    default Draft draft(String code) {
+        return Draft.NONE;
+    }
+}

@@ -1,0 +1,67 @@
+package org.compilebroker.client.runtime.jit;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.recipe.Setting;
+import org.compilebroker.client.runtime.ListedSources;
+import org.compilebroker.key.Sources;
+
+/** Finds a project's own source files. One that is missed costs no correctness: a compiler checks all that it loads. */
+public record ProjectFiles(Recipe recipe, Environment environment, Path root) {
+    /** The extensions of C, C++ and CUDA sources. */
+    public static final List<String> NATIVE = List.of("c", "cc", "cpp", "cu", "cuh", "h", "hpp", "ptx");
+
+    /** Those that the recipe lists, or else all that have one of those extensions. */
+    public Sources sources(Set<String> extensions) throws IOException {
+        return recipe.list(Setting.SOURCES).isEmpty() ? withExtensions(extensions) : listed();
+    }
+
+    public Sources listed() throws IOException {
+        return ListedSources.of(recipe, environment, ProjectFiles::isForeign);
+    }
+
+    public Sources withExtensions(Set<String> extensions) throws IOException {
+        Path home = Path.of(environment.get("HOME").orElse("/"));
+        boolean holdsEverything = root.getNameCount() <= 1 || (Files.exists(home) && Files.isSameFile(root, home));
+        String glob = "*.{" + String.join(",", extensions) + "}";
+        String pattern = holdsEverything && recipe.file().isEmpty() ? glob : "**/" + glob;
+        return Sources.find(root, List.of(pattern), ProjectFiles::isForeign);
+    }
+
+    public static Sources pythonUnder(Path folder) throws IOException {
+        return Sources.find(folder, List.of("**/*.py"), ProjectFiles::isForeign);
+    }
+
+    /** Every file in the packages that {@code code} belongs to, as a package reads its data from beside itself. */
+    public Sources packagesOf(Sources code) throws IOException {
+        List<String> packages = code.files().stream()
+                .filter(file -> file.endsWith("__init__.py") && !root.equals(file.getParent()))
+                .map(file -> String.valueOf(file.getParent()))
+                .toList();
+        return Sources.find(root, packages, ProjectFiles::isForeign);
+    }
+
+    /** Hidden names, what cannot be read, and environments, whose packages are in the key by their versions. */
+    private static boolean isForeign(Path path) {
+        String name = path.getFileName().toString();
+        if (name.startsWith(".") || name.equals("site-packages") || name.equals("node_modules")) {
+            return true;
+        }
+        if (!Files.isDirectory(path)) {
+            return isSource(name) && !Files.isReadable(path);
+        }
+        return !Files.isReadable(path)
+                || Files.exists(path.resolve("pyvenv.cfg"))
+                || Files.exists(path.resolve("conda-meta"))
+                || Files.exists(path.resolve("bin/broker-client"));
+    }
+
+    private static boolean isSource(String name) {
+        return name.endsWith(".py") || NATIVE.contains(name.substring(name.lastIndexOf('.') + 1));
+    }
+}

@@ -1,0 +1,132 @@
+package org.compilebroker.client.runtime.torch;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.runtime.Finding;
+import org.compilebroker.client.runtime.jit.Checks;
+import org.compilebroker.client.runtime.jit.Jit;
+import org.compilebroker.client.runtime.jit.ProjectFiles;
+import org.compilebroker.client.runtime.jit.Shapes;
+import org.compilebroker.client.runtime.jit.Variables;
+
+/**
+ * Inductor names a graph's file by its content, in a folder named by the graph's key, and a kernel's files by its code
+ * and its command line. An extension's build folder stays on the node; the hook seals its library into one file.
+ */
+public final class Torch implements Jit {
+    private static final String INDUCTOR = "torch-inductor";
+    private static final String EXTENSIONS = "torch-extensions";
+    private static final String HASH = "[a-z0-9]{50,}";
+    private static final String KERNELS = INDUCTOR + "/[a-z0-9]{2}";
+    private static final String GRAPHS = INDUCTOR + "/(fxgraph/[a-z0-9]{2}|aotautograd)";
+    private static final String FOLDERS =
+            String.join("|", INDUCTOR, KERNELS, INDUCTOR + "/fxgraph", GRAPHS, GRAPHS + "/" + HASH, EXTENSIONS);
+    private static final byte PICKLE_STOP = '.';
+
+    @Override
+    public String name() {
+        return "torch";
+    }
+
+    @Override
+    public String packagePattern() {
+        return "torch|pytorch";
+    }
+
+    @Override
+    public String usagePattern() {
+        return "\\btorch\\.compile\\b|\\bfrom torch import .*\\bcompile\\b|\\.compile\\(\\)|\\bcpp_extension\\b";
+    }
+
+    @Override
+    public List<String> needs() {
+        return List.of("triton");
+    }
+
+    @Override
+    public List<String> sourceExtensions() {
+        return ProjectFiles.NATIVE;
+    }
+
+    @Override
+    public Map<String, String> settings(Context context) {
+        return new Variables(context.environment())
+                .startingWith("TORCHINDUCTOR_", Set.of("CACHE", "CACHES", "THREADS", "WORKER"))
+                .named("ATEN_CPU_CAPABILITY", "TORCH_CUDA_ARCH_LIST", "PYTORCH_ROCM_ARCH")
+                .named("NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS")
+                // An environment that is unpacked for each job has its compiler at a new path each time.
+                .with("CXX", context.environment().get("CXX").orElse("").replaceAll("\\S*/", ""))
+                .settings();
+    }
+
+    @Override
+    public Map<String, String> additions(Context context) throws IOException {
+        return Map.of(
+                "c++", new CxxCompiler(context.environment()).description().orElse("none"));
+    }
+
+    @Override
+    public boolean compilesCollectively() {
+        return true;
+    }
+
+    @Override
+    public Map<String, String> exports(Path cache, Recipe recipe) {
+        return Map.of(
+                "TORCHINDUCTOR_CACHE_DIR", cache.resolve(INDUCTOR).toString(),
+                "TORCH_EXTENSIONS_DIR", cache.resolve("torch-builds").toString());
+    }
+
+    @Override
+    public boolean isPublishable(Path path) {
+        if (Shapes.isFile(path, KERNELS + "/" + HASH + "(\\.\\w+)?\\.so")) {
+            return Shapes.isWholeLibrary(path);
+        }
+        if (Shapes.isFile(path, KERNELS + "/" + HASH + "\\.best_config")) {
+            return Shapes.jsonIn(path).isPresent();
+        }
+        if (Shapes.isFile(path, GRAPHS + "/" + HASH + "/" + HASH)) {
+            byte[] pickle = Shapes.contentOf(path);
+            return pickle.length > 0 && pickle[pickle.length - 1] == PICKLE_STOP;
+        }
+        if (Shapes.isFile(path, EXTENSIONS + "/[^/]+\\.extension")) {
+            return Shapes.isSealed(path);
+        }
+        // Torch renames these into place.
+        return Shapes.isFile(path, KERNELS + "/" + HASH + "(\\.\\w+)?\\.(py|cpp|works)")
+                || Shapes.isFolder(path, FOLDERS);
+    }
+
+    @Override
+    public List<Finding> examine(Context context, Optional<Duration> timeout) throws IOException {
+        Environment environment = context.environment();
+        CxxCompiler compiler = new CxxCompiler(environment);
+        List<Finding> findings = new ArrayList<>(List.of(Checks.ofGpu(name())));
+        findings.add(compiler.description()
+                .map(description -> Finding.ok("torch compiles C++ with " + description + "."))
+                .orElse(Finding.warning(
+                        "torch finds no C++ compiler '" + compiler.name()
+                                + "', which it needs on a CPU even for a hit.",
+                        "Load a compiler's module, or set CXX.")));
+        if (environment.which("ninja", environment.workingDirectory()).isEmpty()) {
+            findings.add(Finding.warning(
+                    "torch finds no ninja, which it needs to load a C++ extension.",
+                    "If the program has one, install ninja and put it on PATH."));
+        }
+        findings.addAll(Checks.ofSwitchesThatStopCaching(
+                Map.of(
+                        "TORCHINDUCTOR_FORCE_DISABLE_CACHES", "1",
+                        "TORCH_COMPILE_FORCE_DISABLE_CACHES", "1",
+                        "TORCHINDUCTOR_FX_GRAPH_CACHE", "0"),
+                environment));
+        return findings;
+    }
+}

@@ -1,0 +1,2 @@
+/** PyTorch: torch.compile's Inductor, and C++ extensions. */
+package org.compilebroker.client.runtime.torch;

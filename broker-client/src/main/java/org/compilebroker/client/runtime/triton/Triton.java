@@ -1,0 +1,108 @@
+package org.compilebroker.client.runtime.triton;
+
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import org.compilebroker.client.protocol.JsonObject;
+import org.compilebroker.client.protocol.MalformedMessageException;
+import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.runtime.Finding;
+import org.compilebroker.client.runtime.jit.Checks;
+import org.compilebroker.client.runtime.jit.Jit;
+import org.compilebroker.client.runtime.jit.Shapes;
+import org.compilebroker.client.runtime.jit.Variables;
+
+/**
+ * One folder for each kernel, named by a hash of its source, options, target and tools. Triton renames each file into
+ * place, and last a group file that lists the others. The hook looks for those beside it, whatever paths it holds.
+ */
+public final class Triton implements Jit {
+    private static final String FOLDER = "triton";
+    private static final String KERNEL = FOLDER + "/([A-Z2-7]{52}|[0-9a-f]{32,64}|[\\w-]{43})";
+    private static final String GROUP = "__grp__";
+    private static final String MEMBERS = "child_paths";
+
+    @Override
+    public String name() {
+        return "triton";
+    }
+
+    @Override
+    public String packagePattern() {
+        return "triton|pytorch-triton(-\\w+)?";
+    }
+
+    @Override
+    public String usagePattern() {
+        return "\\b(import|from)\\s[\\w, ]*\\btriton\\b";
+    }
+
+    @Override
+    public Map<String, String> settings(Context context) {
+        return new Variables(context.environment())
+                .startingWith("TRITON_", Set.of("CACHE", "HOME", "DUMP", "PRINT"))
+                .named("PTXAS_OPTIONS", "DISABLE_PTXAS_OPT", "DISABLE_LLVM_OPT", "USE_IR_LOC")
+                .settings();
+    }
+
+    @Override
+    public Map<String, String> exports(Path cache, Recipe recipe) {
+        return Map.of("TRITON_CACHE_DIR", cache.resolve(FOLDER).toString());
+    }
+
+    @Override
+    public boolean isPublishable(Path path) {
+        if (Shapes.isFolder(path, KERNEL)) {
+            return !finishedIn(path).isEmpty();
+        }
+        if (Shapes.isFile(path, KERNEL + "/[^/]+")) {
+            return finishedIn(Objects.requireNonNull(path.getParent())).contains(path);
+        }
+        return Shapes.isFolder(path, FOLDER);
+    }
+
+    /** Whole groups, and what stands alone: a launcher's library, or the timings of an autotuning. */
+    private static Set<Path> finishedIn(Path folder) {
+        Set<Path> finished = new HashSet<>();
+        for (String name : Objects.requireNonNullElse(folder.toFile().list(), new String[0])) {
+            Path file = folder.resolve(name);
+            if (name.startsWith(GROUP)) {
+                finished.addAll(wholeGroup(file));
+            } else if (name.endsWith(".so") ? Shapes.isWholeLibrary(file) : name.endsWith(".autotune.json")) {
+                finished.add(file);
+            }
+        }
+        return finished;
+    }
+
+    private static List<Path> wholeGroup(Path group) {
+        List<Path> files = new ArrayList<>(List.of(group));
+        try {
+            for (String member :
+                    JsonObject.parse(Shapes.contentOf(group)).object(MEMBERS).names()) {
+                files.add(group.resolveSibling(member));
+            }
+        } catch (MalformedMessageException e) {
+            return List.of();
+        }
+        return files.stream().allMatch(file -> file.toFile().length() > 0) ? files : List.of();
+    }
+
+    @Override
+    public List<Finding> examine(Context context, Optional<Duration> timeout) {
+        List<Finding> findings = new ArrayList<>(List.of(Checks.ofGpu(name())));
+        findings.addAll(Checks.ofSwitchesThatStopCaching(
+                Map.of(
+                        "TRITON_ALWAYS_COMPILE", "1|true|on|yes|y",
+                        "TRITON_KERNEL_OVERRIDE", "1|true|on|yes|y",
+                        "TRITON_CACHE_MANAGER", ".+"),
+                context.environment()));
+        return findings;
+    }
+}

@@ -1,0 +1,2 @@
+/** Triton's kernels. */
+package org.compilebroker.client.runtime.triton;
