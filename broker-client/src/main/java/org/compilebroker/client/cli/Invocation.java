@@ -20,6 +20,7 @@ import org.compilebroker.client.recipe.Recipe;
 import org.compilebroker.client.recipe.RecipeException;
 import org.compilebroker.client.recipe.RecipeFinder;
 import org.compilebroker.client.recipe.RecipeParser;
+import org.compilebroker.client.recipe.Tilde;
 import org.compilebroker.client.remote.RemoteBroker;
 import org.compilebroker.client.runtime.RuntimeKind;
 import org.compilebroker.client.scheduler.Job;
@@ -74,7 +75,7 @@ final class Invocation implements AutoCloseable {
     }
 
     Path resolve(String path) {
-        return environment.workingDirectory().resolve(path);
+        return environment.workingDirectory().resolve(Tilde.expand(path, environment::get));
     }
 
     String node() {
@@ -110,8 +111,9 @@ final class Invocation implements AutoCloseable {
     Recipe recipe(Arguments arguments) throws IOException {
         Path here = environment.workingDirectory().toRealPath();
         Optional<String> named = arguments.text("--recipe");
-        Optional<Path> file =
-                named.isPresent() ? Optional.of(here.resolve(named.get())) : RecipeFinder.find(here, launcher.uid());
+        Optional<Path> file = named.isPresent()
+                ? Optional.of(here.resolve(Tilde.expand(named.get(), environment::get)))
+                : RecipeFinder.find(here, launcher.uid());
         return (file.isPresent() ? RecipeParser.parse(file.get()) : Recipe.blank(here)).with(arguments.overrides());
     }
 

@@ -10,10 +10,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.locks.LockSupport;
+import org.compilebroker.client.fetch.StepGeneration;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.node.LocalRoot;
 import org.compilebroker.client.node.Processes;
 import org.compilebroker.client.runtime.Activity;
+import org.compilebroker.client.scheduler.Job;
 
 /** The shell that started this JVM. It speaks through system properties, and is answered in a scratch folder. */
 final class Launcher {
@@ -54,6 +56,11 @@ final class Launcher {
 
     boolean hasOtherRanks() {
         return !property("step").isEmpty();
+    }
+
+    /** Empty unless the ranks of this step have to see one generation. */
+    Optional<StepGeneration> stepGeneration(Job job, Environment environment) {
+        return StepGeneration.of(property("step"), scratch().resolveSibling(".").normalize(), job, environment);
     }
 
     LocalRoot root() {

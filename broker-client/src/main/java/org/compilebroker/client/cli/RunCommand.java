@@ -13,6 +13,8 @@ import org.compilebroker.client.fetch.Preparation;
 import org.compilebroker.client.fetch.ProgramWatcher;
 import org.compilebroker.client.fetch.Project;
 import org.compilebroker.client.fetch.Publisher;
+import org.compilebroker.client.fetch.Site;
+import org.compilebroker.client.fetch.StepGeneration;
 import org.compilebroker.client.node.CacheFolder;
 import org.compilebroker.client.node.Log;
 import org.compilebroker.client.recipe.Recipe;
@@ -76,7 +78,8 @@ final class RunCommand implements Command {
             if (obstacle.isPresent()) {
                 throw new IOException(obstacle.get() + ".");
             }
-            Fetched fetched = Preparation.fetchForProgram(project, invocation.site(policy));
+            Site site = invocation.site(policy);
+            Fetched fetched = Preparation.fetchForProgram(project, site);
             Summary summary = new Summary(project, fetched, Duration.ofNanos(System.nanoTime() - start));
             invocation.log().say(summary.line(invocation.node()));
             if (policy.strict() && fetched.outcome() == Outcome.MISS) {
@@ -84,16 +87,15 @@ final class RunCommand implements Command {
                 throw new UsageException("with --strict, a miss does not run the command.", "Run it once without.");
             }
             invocation.sayWhatIsOverridden(project);
-            if (project.runtime().compilesOnDemand() && !project.toolchain().reportsActivity()) {
-                Publisher publisher = new Publisher(project, invocation.broker(), invocation.log());
-                launcher.activity()
-                        .standIn(fetched.lease().isEmpty()
-                                && !publisher.findsAnythingIn(fetched.folder().cache()));
-            }
+            standInForTheHook(project, fetched);
             Map<String, String> exports = project.exports(fetched.folder().folder());
             Launch launch = project.toolchain().launch(fetched.folder().folder());
             exports.putAll(launch.exports());
             exports.putAll(project.toolchain().exports(launcher.activity()));
+            Optional<StepGeneration> generation = launcher.stepGeneration(invocation.job(), invocation.environment());
+            if (generation.isPresent() && project.toolchain().compilesCollectively()) {
+                exports.putAll(generation.get().join(project, site, fetched));
+            }
             if (!project.staging().trees().isEmpty()) {
                 // It shows which copies a process uses, so that they are not deleted under it.
                 exports.put(
@@ -118,6 +120,15 @@ final class RunCommand implements Command {
                             summary.evidence()),
                     invocation.environment());
             return fetched.lease().isPresent() ? watch(project, fetched.folder(), fetched.lease()) : ExitStatus.DONE;
+        }
+
+        /** A program that is not Python does not say when it has compiled, so it is watched until something is shared. */
+        private void standInForTheHook(Project project, Fetched fetched) throws IOException {
+            if (project.runtime().compilesOnDemand() && !project.toolchain().reportsActivity()) {
+                Publisher publisher = new Publisher(project, invocation.broker(), invocation.log());
+                boolean isEmpty = !publisher.findsAnythingIn(fetched.folder().cache());
+                invocation.launcher().activity().standIn(fetched.lease().isEmpty() && isEmpty);
+            }
         }
 
         int plainly(RuntimeKind runtime, String reason) {

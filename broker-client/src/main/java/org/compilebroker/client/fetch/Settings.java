@@ -28,16 +28,17 @@ final class Settings {
             values.put("cache at", root.path().toString());
         }
         for (String name : recipe.list(Setting.ENV)) {
-            values.put("env/" + name, digestOfVariable(name, environment));
+            values.put("env/" + name, digestOfVariable(name, recipe, environment));
         }
         return Section.of(values);
     }
 
     /** Only a digest leaves this node, as a value may be a secret. */
-    private static String digestOfVariable(String name, Environment environment) throws RecipeException {
+    private static String digestOfVariable(String name, Recipe recipe, Environment environment) throws RecipeException {
         if (!Environment.isName(name)) {
             throw new RecipeException(
-                    "'" + name + "' in 'env' is not the name of a variable.", "List each name alone, as in CFLAGS.");
+                    recipe.origin(Setting.ENV) + ": '" + name + "' in 'env' is not the name of a variable.",
+                    "List each name alone, as in CFLAGS.");
         }
         Optional<String> value = environment.exactly(name);
         if (value.orElse("").indexOf('\uFFFD') >= 0) {

@@ -58,7 +58,8 @@ record Survey(
             throw new RecipeException(
                     "the version command '" + command + "' failed with exit status " + ending.status() + ": "
                             + ending.output().strip(),
-                    "Load the compiler's module first, or correct 'version' in " + recipe.origin() + ".");
+                    "Load the compiler's module first, or correct 'version' in " + recipe.origin(Setting.VERSION)
+                            + ".");
         }
         return ending.output().strip();
     }

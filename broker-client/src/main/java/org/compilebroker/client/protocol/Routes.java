@@ -49,6 +49,8 @@ public final class Routes {
         COMMIT,
         /** {@code {"manifest": ID}} to unite with a mergeable artifact, answered with an {@link ArtifactRef}. */
         EXTEND,
+        /** {@code {"step": DIGEST}}, answered with the {@link ArtifactRef}, if any, that the step's first rank got. */
+        JOIN,
         /** {@code {}}: a restore failed, so the broker checks the artifact and drops it if it is damaged. */
         CHECK;
 

@@ -118,6 +118,15 @@ public final class RemoteBroker implements AutoCloseable {
         return post(key, Action.EXTEND, new JsonObject().put("manifest", manifest.toString()), ArtifactRef::fromJson);
     }
 
+    /** The generation that the key had when a rank of that step first asked; empty if it had none. */
+    public Optional<ArtifactRef> join(Key key, Digest step) throws BrokerException {
+        return post(
+                key,
+                Action.JOIN,
+                new JsonObject().put("step", step.toString()),
+                json -> json.has("manifest") ? Optional.of(ArtifactRef.fromJson(json)) : Optional.empty());
+    }
+
     /** Has the broker check the artifact, and drop it if it is damaged. */
     public void check(Key key) throws BrokerException {
         post(key, Action.CHECK, new JsonObject(), json -> json);

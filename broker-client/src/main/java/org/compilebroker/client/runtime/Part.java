@@ -17,12 +17,8 @@ public enum Part {
 
     public static Set<Part> stagedBy(Recipe recipe) throws RecipeException {
         Set<Part> parts = EnumSet.noneOf(Part.class);
-        for (String words : recipe.list(Setting.STAGE)) {
-            for (String word : words.split(",", -1)) {
-                if (!word.isBlank()) {
-                    parts.add(named(word.strip(), recipe));
-                }
-            }
+        for (String word : recipe.list(Setting.STAGE)) {
+            parts.add(named(word, recipe));
         }
         return parts;
     }
@@ -35,7 +31,8 @@ public enum Part {
             }
             known.add(part.word());
         }
-        throw new RecipeException(recipe.origin() + ": '" + word + "' cannot be staged.", Spelling.advice(word, known));
+        throw new RecipeException(
+                recipe.origin(Setting.STAGE) + ": '" + word + "' cannot be staged.", Spelling.advice(word, known));
     }
 
     public String word() {

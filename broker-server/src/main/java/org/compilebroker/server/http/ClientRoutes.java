@@ -12,6 +12,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.compilebroker.client.artifact.Chunk;
+import org.compilebroker.client.protocol.ArtifactRef;
 import org.compilebroker.client.protocol.ArtifactSummary;
 import org.compilebroker.client.protocol.BuildFailure;
 import org.compilebroker.client.protocol.ClaimRequest;
@@ -29,6 +30,7 @@ import org.compilebroker.server.auth.Logins;
 import org.compilebroker.server.broker.Broker;
 import org.compilebroker.server.broker.Publication;
 import org.compilebroker.server.broker.Space;
+import org.compilebroker.server.broker.StepGenerations;
 import org.compilebroker.server.store.Artifact;
 import org.compilebroker.server.store.ArtifactId;
 import org.compilebroker.server.store.ChunkId;
@@ -55,6 +57,7 @@ public final class ClientRoutes implements Router {
     private final Downloads downloads;
     private final Authenticator authenticator;
     private final ClaimDesk claims;
+    private final StepGenerations steps = new StepGenerations();
 
     /** @param plainChunks where a namespace's chunks are also served in plain HTTP, if they are */
     public ClientRoutes(
@@ -155,7 +158,8 @@ public final class ClientRoutes implements Router {
                         maxBytes,
                         whileValid(
                                 caller, (body, exchange) -> act(caller, action, id, JsonObject.parse(body), exchange)));
-                boolean reads = action == Routes.Action.CLAIM || action == Routes.Action.CHECK;
+                boolean reads =
+                        action == Routes.Action.CLAIM || action == Routes.Action.CHECK || action == Routes.Action.JOIN;
                 return reads ? route : forWriters(caller, route);
             }
         }
@@ -190,7 +194,13 @@ public final class ClientRoutes implements Router {
                 downloads.distrust(id.namespace());
                 yield broker.check(id).thenApply(checked -> Reply.DONE);
             }
+            case JOIN -> join(id, json.digest("step"));
         };
+    }
+
+    private CompletableFuture<Reply> join(ArtifactId id, Digest step) {
+        Optional<ArtifactRef> generation = steps.join(id, step, broker.find(id).map(Artifact::ref));
+        return completedFuture(generation.map(ref -> Reply.of(ref.toJson())).orElse(Reply.DONE));
     }
 
     private static CompletableFuture<Reply> ifLeaseHeld(boolean held) {

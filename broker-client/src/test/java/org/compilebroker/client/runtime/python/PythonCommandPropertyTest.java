@@ -1,4 +1,4 @@
-package org.compilebroker.client.runtime.numba;
+package org.compilebroker.client.runtime.python;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
