@@ -1,5 +1,5 @@
 #!/bin/bash
-# For nodes that have Java and Numba, but no shared filesystem and no HOME. salloc runs this on the login node:
+# For nodes that have Numba, but no shared filesystem and no HOME. salloc runs this on the login node:
 #
 #   broker-server start
 #   salloc --nodes 2 --ntasks-per-node 2 ./job-with-nothing-shared.sh compile-broker-VERSION.tar.gz

@@ -14,6 +14,7 @@ from pathlib import Path
 import cluster
 import numba_runs
 import startup
+import torch_runs
 import transfers
 from report import Report
 from testbed import JAVA, is_installed, running_testbed
@@ -26,6 +27,7 @@ FIGURES = {
     "tenfold": transfers.tenfold,
     "nbody": numba_runs.nbody,
     "library": numba_runs.library,
+    "torch": torch_runs.launch,
     "fanout": cluster.fanout,
     "launch": cluster.launch,
 }

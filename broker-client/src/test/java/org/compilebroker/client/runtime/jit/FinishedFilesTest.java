@@ -1,0 +1,112 @@
+package org.compilebroker.client.runtime.jit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.github.luben.zstd.Zstd;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.List;
+import java.util.zip.DeflaterOutputStream;
+import org.compilebroker.client.artifact.Entry;
+import org.compilebroker.client.artifact.Manifest;
+import org.compilebroker.client.artifact.Tree;
+import org.compilebroker.client.runtime.cuda.Cuda;
+import org.compilebroker.client.runtime.jax.Jax;
+import org.compilebroker.client.runtime.torch.Torch;
+import org.compilebroker.client.runtime.triton.Triton;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Locks, and files that are half written, are never published. */
+class FinishedFilesTest {
+    private static final String HASH = "c".repeat(52);
+    private static final byte[] CODE = "some compiled code".getBytes(UTF_8);
+
+    @TempDir
+    Path cache;
+
+    @Test
+    void ofJaxOnlyEntriesThatInflateToTheirEnd() throws IOException {
+        ByteArrayOutputStream zlib = new ByteArrayOutputStream();
+        try (OutputStream deflater = new DeflaterOutputStream(zlib)) {
+            deflater.write(CODE);
+        }
+        write("jax/zlib-cache", zlib.toByteArray());
+        write("jax/zstd-cache", Zstd.compress(CODE));
+        write("jax/cut-zlib-cache", cut(zlib.toByteArray()));
+        write("jax/cut-zstd-cache", cut(Zstd.compress(CODE)));
+        write("jax/empty-cache", new byte[0]);
+        write("jax/zlib-atime", CODE);
+        write("jax/.lockfile", CODE);
+
+        assertThat(published(new Jax())).containsExactly("jax/zlib-cache", "jax/zstd-cache");
+    }
+
+    @Test
+    void ofTorchOnlyWholeLibrariesAndGraphs() throws IOException {
+        byte[] library = Files.readAllBytes(Path.of(System.getProperty("java.home"), "lib/libjava.so"));
+        String graph = "torch-inductor/fxgraph/cc/" + HASH + "/";
+        write("torch-inductor/cc/" + HASH + ".main.so", library);
+        write("torch-inductor/cc/" + HASH + ".so", Arrays.copyOf(library, library.length / 2));
+        write("torch-inductor/cc/" + HASH + ".main.so.1f.tmp", library);
+        write("torch-inductor/cc/" + HASH + ".best_config", "{\"XBLOCK\": ".getBytes(UTF_8));
+        write("torch-inductor/locks/" + HASH + ".lock", CODE);
+        write(graph + HASH, "N.".getBytes(UTF_8));
+        write(graph + "d".repeat(51), CODE);
+        write(graph + ".12.34.tmp", "N.".getBytes(UTF_8));
+        write("torch-builds/answer/lock", CODE);
+        write("torch-extensions/a.b.extension", library);
+
+        assertThat(published(new Torch())).containsExactly("torch-inductor/cc/" + HASH + ".main.so", graph + HASH);
+    }
+
+    @Test
+    void ofTritonOnlyWholeGroups() throws IOException {
+        String whole = "triton/" + "A".repeat(52) + "/";
+        String lacking = "triton/" + "B".repeat(52) + "/";
+        byte[] group = "{\"child_paths\": {\"k.cubin\": \"/gone/k.cubin\"}}".getBytes(UTF_8);
+        write(whole + "__grp__k.json", group);
+        write(whole + "k.cubin", CODE);
+        write(whole + "lock", CODE);
+        write(whole + "tmp.pid_1_2/k.ptx", CODE);
+        write(lacking + "__grp__k.json", group);
+        write("triton/" + "C".repeat(52) + "/k.cubin", CODE);
+
+        assertThat(published(new Triton())).containsExactly(whole + "__grp__k.json", whole + "k.cubin");
+    }
+
+    @Test
+    void ofCudaNothingWhileTheDriverIsWriting() throws IOException {
+        write("cupy/cut.cubin", "0".repeat(60).getBytes(UTF_8));
+        write("cuda-driver/index", CODE);
+        try (OutputStream driver = Files.newOutputStream(cache.resolve("cuda-driver/kernel"))) {
+            driver.write(CODE);
+            new Cuda().pack(cache);
+            assertThat(published(new Cuda())).isEmpty();
+        }
+
+        new Cuda().pack(cache);
+
+        assertThat(published(new Cuda())).containsExactly("cuda-driver.zip");
+    }
+
+    private static byte[] cut(byte[] bytes) {
+        return Arrays.copyOf(bytes, bytes.length - 2);
+    }
+
+    private void write(String name, byte[] content) throws IOException {
+        Files.createDirectories(cache.resolve(name).getParent());
+        Files.write(cache.resolve(name), content);
+    }
+
+    private List<String> published(Jit jit) throws IOException {
+        return Manifest.filesOf(Tree.scan(cache, jit::isPublishable)).stream()
+                .map(Entry::path)
+                .toList();
+    }
+}

@@ -1,0 +1,46 @@
+"""A launch of a torch.compile program on a fresh node, cold and warm."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from cost import Cost, medians
+from report import Report
+from testbed import Testbed
+
+PROGRAM = """\
+import torch
+from torch._dynamo.utils import counters
+
+torch.manual_seed(0)
+model = torch.nn.TransformerEncoderLayer(64, 4, 128, dropout=0.0, activation="gelu", batch_first=True)
+loss = torch.compile(model)(torch.randn(8, 16, 64)).abs().mean()
+loss.backward()
+print(f"checksum={loss.item():.5f} compiled={counters['inductor']['fxgraph_cache_miss']}")
+"""
+
+
+def launch(bed: Testbed, report: Report) -> None:
+    """Each run has a fresh node and temporary folder, and the project at a new path."""
+    python = os.environ.get("COMPILE_BROKER_TEST_ML_PYTHON")
+    if not python:
+        print("\nSkipped torch: set COMPILE_BROKER_TEST_ML_PYTHON to a Python that has PyTorch.")
+        return
+
+    def launch() -> Cost:
+        node = bed.fresh_node()
+        variables = {"PATH": f"{Path(python).parent}:{node.variables['PATH']}", "TMPDIR": str(bed.folder())}
+        project = bed.project({"main.py": PROGRAM})
+        return node.run(project, "broker-client", "run", "--", python, "main.py", **variables)
+
+    cold = launch()
+    [warm] = medians(3, launch)
+    checksums = set(re.findall(r"checksum=(\S+)", cold.out + warm.out))
+    if len(checksums) != 1 or "compiled=0" in cold.out or set(re.findall(r"compiled=(\d+)", warm.out)) != {"0"}:
+        raise SystemExit(f"benchmark: only the first run should compile, and all agree:\n{cold.out}{warm.out}")
+
+    report.table("A launch on a fresh node: torch.compile")
+    report.baseline("Cold: `broker-client run`, which compiles", cold)
+    report.speed_up("Warm: `broker-client run`, which restores", warm, cold, at_least=5)
