@@ -13,7 +13,7 @@ _cb_load_the_rest() {
 }
 
 # As long as the broker lets anyone hold a lease by default.
-_cb_lock_seconds=7200
+_cb_lock_seconds=7200 _cb_unannounced_seconds=60
 # A `read` with no timeout of its own would take the user's TMOUT.
 _cb_forever=2000000
 _cb_scratch=''
@@ -33,16 +33,15 @@ _cb_main() {
   [[ $2 != -h && $2 != --help ]] || { _cb_load_the_rest && _cb_java "$@"; }
   case $1 in
     run)
-      if ! { _cb_find_root || _cb_find_substitute_root; } || ! _cb_take_the_lead "$@"; then
-        _cb_say "${_cb_problem[@]}"
-        _cb_fail_open "$@"
+      if _cb_can_name_this_folder; then
+        ! _cb_find_root || _cb_run "$@"
+        while _cb_find_substitute_root; do _cb_run "$@"; done
       fi
-      ((${#_cb_problem[@]} == 0)) || _cb_say "${_cb_problem[0]}" "This run uses $_cb_root instead. ${_cb_problem[1]}"
-      _cb_load_the_rest
-      _cb_run "$@"
+      _cb_say "${_cb_problem[@]}"
+      _cb_fail_open "$@"
       ;;
     fetch | env | publish | clean)
-      if ! _cb_find_root || { [[ $_cb_step ]] && ! _cb_take_the_lead "$@"; }; then
+      if ! { [[ $1 == clean ]] || _cb_can_name_this_folder; } || ! _cb_find_root || { [[ $_cb_step ]] && ! _cb_take_the_lead "$@"; }; then
         _cb_say "${_cb_problem[@]}"
         exit 2
       fi
@@ -61,21 +60,31 @@ _cb_main() {
   esac
 }
 
+# In a UTF-8 locale, a dot matches no byte that is not part of a character.
+_cb_can_name_this_folder() {
+  [[ $PWD == *[![:ascii:]]* ]] || return 0
+  local LC_ALL=C.UTF-8
+  [[ $PWD =~ ^.*$ ]] || _cb_refuse "the path $PWD is not UTF-8, so Java cannot open it." "Rename the folder."
+} 2>/dev/null
+
+_cb_await_the_lock() {
+  _cb_tool flock -w "$_cb_unannounced_seconds" "$_cb_lock" && return
+  ! _cb_is_first_to_say waiting || _cb_say "waiting up to 2 h for this node's leading rank to make the cache ready."
+  _cb_tool flock -w "$_cb_lock_seconds" "$_cb_lock" ||
+    _cb_say "this node's leading rank has not finished, so this rank goes on by itself."
+}
+
 # Returns with the step's lock and a scratch folder, unless another rank has led in the meantime.
 _cb_take_the_lead() {
   _cb_step_folder=$_cb_root/steps/$_cb_step
   [[ -d $_cb_step_folder ]] || _cb_tool mkdir -p -- "$_cb_step_folder" 2>/dev/null
-  if [[ $_cb_step && -d $_cb_step_folder ]] && exec {_cb_lock}>>"$_cb_step_folder/lock"; then
-    _cb_tool flock -w "$_cb_lock_seconds" "$_cb_lock" ||
-      _cb_say "this node's leading rank has not finished, so this rank goes on by itself."
+  if [[ $_cb_step && -d $_cb_step_folder ]] && { exec {_cb_lock}>>"$_cb_step_folder/lock"; } 2>/dev/null; then
+    _cb_await_the_lock
     _cb_follow "$@"
     ((${#_cb_stale[@]} == 0)) || _cb_tool rm -f -- "${_cb_stale[@]}"
   fi
-  if ! _cb_scratch=$(_cb_tool mktemp -d -- "${_cb_step_folder%/}/XXXXXXXX" 2>/dev/null); then
-    _cb_problem=("nothing can be written in $_cb_root." "Free some space there, or set COMPILE_BROKER_LOCAL to another node-local folder.")
-    return 1
-  fi
-  [[ ! $_cb_step ]] || printf '' >"$_cb_scratch/rank.$_cb_rank"
+  _cb_scratch=$(_cb_tool mktemp -d -- "${_cb_step_folder%/}/XXXXXXXX" 2>/dev/null) || _cb_refuse_as_full || return
+  [[ ! $_cb_step ]] || { printf '' >"$_cb_scratch/rank.$_cb_rank"; } 2>/dev/null || _cb_refuse_as_full
 }
 
 _cb_unlock() {
@@ -87,9 +96,27 @@ _cb_drop_scratch() {
   [[ $_cb_step || ! $_cb_scratch ]] || _cb_tool rm -rf -- "$_cb_scratch"
 }
 
+# Returns only if the root has no room for the cache.
 _cb_run() {
+  if _cb_take_the_lead "$@" && [[ ! -e $_cb_step_folder/full ]] &&
+    _cb_tool mkfifo -- "$_cb_scratch"/{java,asks,answers} 2>/dev/null; then
+    ((${#_cb_problem[@]} == 0)) || _cb_say "${_cb_problem[0]}" "This run uses $_cb_root instead. ${_cb_problem[1]}"
+    _cb_load_the_rest
+    _cb_run_as_leader "$@"
+  fi
+  # It spares the step's other ranks a JVM each. An empty file takes no block.
+  [[ ! $_cb_step ]] || { printf '' >"$_cb_step_folder/full"; } 2>/dev/null
+  _cb_unlock
+  _cb_drop_scratch
+  _cb_refuse_as_full
+}
+
+_cb_run_as_leader() {
   local _cb_from_java _cb_line
-  _cb_tool mkfifo -- "$_cb_scratch"/{java,asks,answers} || _cb_fail_open "$@"
+  if [[ ! $_cb_java_program ]]; then
+    _cb_say "${_cb_java_problem[@]}"
+    _cb_fail_open "$@"
+  fi
   _cb_java_out=$_cb_scratch/java _cb_start_java "$@"
   exec {_cb_from_java}<"$_cb_scratch/java"
   # The pipe ends with the JVM, unless that stays on as the helper. Stdout is the command's alone.
@@ -101,14 +128,15 @@ _cb_run() {
     wait "$_cb_java_pid"
     _cb_status=$? _cb_java_pid=''
   fi
-  _cb_unlock
   if [[ ! -f $_cb_scratch/verdict ]]; then
+    ((_cb_status != 125)) || return
     _cb_say "Java ended with status $_cb_status before the cache was ready." \
-      "Check that '$_cb_java_program' is Java 17 or later and that $_cb_root has space."
+      "Check that '$_cb_java_program' is Java 17 or later, and this job's limits on memory and processes."
     _cb_fail_open "$@"
   fi
   # shellcheck disable=SC1091
   . "$_cb_scratch/verdict"
+  _cb_unlock
   [[ $_cb_role != supervise && $_cb_role != join_helper ]] || _cb_supervise "$@"
   _cb_drop_scratch
   _cb_obey "$@"

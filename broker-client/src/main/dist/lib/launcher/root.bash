@@ -3,10 +3,18 @@
 
 # The first thing that was wrong: its cause, then its fix.
 _cb_problem=()
+# The folders that have proved too full for this command, each with a line's end on either side.
+_cb_full_bases=''
 
 _cb_refuse() {
   ((${#_cb_problem[@]} > 0)) || _cb_problem=("$1" "$2")
   return 1
+}
+
+_cb_refuse_as_full() {
+  _cb_full_bases+=$'\n'${_cb_root%/*}$'\n'
+  _cb_refuse "there is not enough space in ${_cb_root%/*}." \
+    "Free some there, or set COMPILE_BROKER_LOCAL to a larger node-local folder."
 }
 
 _cb_find_root() {
@@ -24,6 +32,7 @@ _cb_try_base() {
   local _cb_base=$1 _cb_kind
   local _cb_fix='Set COMPILE_BROKER_LOCAL to a node-local folder that allows execution.'
   [[ $_cb_base == /* ]] || _cb_base=$PWD/$_cb_base
+  [[ $_cb_full_bases != *$'\n'"${_cb_base%/}"$'\n'* ]] || return 1
   [[ -d $_cb_base ]] || _cb_tool mkdir -p -- "$_cb_base" 2>/dev/null
   [[ -d $_cb_base ]] || _cb_refuse "$_cb_base is not a folder, and cannot be made one." "$_cb_fix" || return
   _cb_kind=$(_cb_tool stat -f -c '%T/%t' -- "$_cb_base" 2>/dev/null)
@@ -36,7 +45,7 @@ _cb_try_base() {
   esac
   _cb_root=${_cb_base%/}/compile-broker-$EUID
   [[ -e $_cb_root || -L $_cb_root ]] || _cb_tool mkdir -m 700 -- "$_cb_root" 2>/dev/null
-  [[ -e $_cb_root || -L $_cb_root ]] || _cb_refuse "no folder can be made in $_cb_base." "$_cb_fix" || return
+  [[ -e $_cb_root || -L $_cb_root ]] || _cb_refuse "no folder can be made in $_cb_base, which is read-only or full." "$_cb_fix" || return
   _cb_is_private "$_cb_root" || return 2
   _cb_allows_execution "$_cb_root" ||
     _cb_refuse "$_cb_base is mounted noexec or is full, so compiled code cannot load from it." "$_cb_fix"

@@ -92,6 +92,8 @@ _cb_collect_command() {
 
 _cb_supervise() {
   local _cb_stderr _cb_witnessed _cb_fatal_signal _cb_publishers=0
+  # A cleaner may have come by during the build.
+  [[ -p $_cb_scratch/asks && -p $_cb_scratch/answers ]] || _cb_tool mkfifo -- "$_cb_scratch"/{asks,answers} 2>/dev/null
   exec {_cb_answers}<>"$_cb_scratch/answers"
   _cb_witness <"$_cb_scratch/asks" >/dev/null 2>&1 &
   # Open for reading too, so that a witness that was killed raises no SIGPIPE here.
@@ -116,7 +118,7 @@ _cb_supervise() {
   _cb_caught=''
   while [[ ! $_cb_caught =~ HUP|INT|TERM ]] && _cb_tend_publisher "$@"; do _cb_nap; done
   if [[ $_cb_status == 0 && -d $_cb_scratch && ! -e $_cb_scratch/loaded ]]; then
-    _cb_say "no Python loaded the Numba hook, so nothing was shared." \
+    _cb_say "no Python loaded the hook, so nothing was shared." \
       "Run Python without -I, -E or -S, and keep its PYTHONPATH." 2>&"$_cb_stderr"
   fi
   _cb_drop_scratch

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Objects;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.node.Log;
+import org.compilebroker.client.node.Room;
 import org.compilebroker.client.recipe.Spelling;
 import picocli.CommandLine;
 import picocli.CommandLine.Model.CommandSpec;
@@ -54,7 +55,10 @@ public final class ClientMain {
         List<String> words = invocation.launcher().words();
         boolean isRun = !words.isEmpty() && words.get(0).equals(Subcommand.RUN.word());
         int status = isRun ? ExitStatus.RUN_FAILED : ExitStatus.of(failure);
-        invocation.launcher().handOver(Verdict.exit(status), invocation.environment());
+        // With no verdict, the launcher looks for a root that has room.
+        if (!(isRun && failure instanceof Room.FullException)) {
+            invocation.launcher().handOver(Verdict.exit(status), invocation.environment());
+        }
         return status;
     }
 

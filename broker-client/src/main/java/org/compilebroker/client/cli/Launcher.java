@@ -129,7 +129,10 @@ final class Launcher {
         try {
             new VerdictFile(scratch(), words, environment, size).write(verdict, hasOtherRanks());
         } catch (IOException e) {
-            // With no verdict, the launcher fails open and each rank asks for itself.
+            // With no verdict, each rank asks for itself, and the launcher of a command looks for another root.
+            if (verdict.role() != Verdict.Role.EXIT) {
+                System.exit(ExitStatus.RUN_FAILED);
+            }
         }
         if (verdict.role() == Verdict.Role.JOIN_HELPER) {
             System.out.println(READY);

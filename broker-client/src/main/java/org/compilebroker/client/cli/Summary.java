@@ -70,7 +70,9 @@ record Summary(Project project, Fetched fetched, Duration took) {
             if (!folder.state().isWhole()) {
                 return Optional.empty();
             }
-            evidence.put(folder.cache(), Files.getLastModifiedTime(folder.cache()));
+            for (Path recorded : folder.recordedFolders()) {
+                evidence.put(recorded, Files.getLastModifiedTime(recorded));
+            }
         }
         return Optional.of(evidence);
     }

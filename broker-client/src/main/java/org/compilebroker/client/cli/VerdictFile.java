@@ -22,6 +22,7 @@ record VerdictFile(Path scratch, List<String> words, Environment environment, Op
     private static final int MAX_EVIDENCE = 256;
 
     void write(Verdict verdict, boolean forOtherRanks) throws IOException {
+        Files.createDirectories(scratch); // A long build gives a cleaner time to delete it.
         Optional<Map<Path, FileTime>> evidence = verdict.evidence();
         if (forOtherRanks && evidence.isPresent() && evidence.get().size() <= MAX_EVIDENCE) {
             writeEvidence(evidence.get());
@@ -88,13 +89,16 @@ record VerdictFile(Path scratch, List<String> words, Environment environment, Op
                 stamps.put(seen.getValue(), stamp);
             }
             String path = quote(seen.getKey().toString());
-            bash.append("[[ " + path + " -nt " + stamp + " || " + path + " -ot " + stamp + " ]] && return 1\n");
+            bash.append("[[ ! -e " + stamp + " || " + path + " -nt " + stamp + " || " + path + " -ot " + stamp
+                    + " ]] && return 1\n");
         }
         install("unchanged", bash.append("return 0\n"));
     }
 
+    /** In braces, so that bash runs none of a file that was cut. */
     private void install(String name, CharSequence bash) throws IOException {
-        Files.move(Files.writeString(scratch.resolve("partial"), bash), scratch.resolve(name), ATOMIC_MOVE);
+        Path partial = Files.writeString(scratch.resolve("partial"), "{\n" + bash + "}\n");
+        Files.move(partial, scratch.resolve(name), ATOMIC_MOVE);
     }
 
     private static String equal(String expansion, String text) {

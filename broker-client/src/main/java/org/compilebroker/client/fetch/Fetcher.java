@@ -8,7 +8,6 @@ import org.compilebroker.client.artifact.DamagedArtifactException;
 import org.compilebroker.client.artifact.Entry;
 import org.compilebroker.client.artifact.Manifest;
 import org.compilebroker.client.artifact.Restorer;
-import org.compilebroker.client.artifact.Supply;
 import org.compilebroker.client.node.CacheFolder;
 import org.compilebroker.client.node.CacheFolder.State;
 import org.compilebroker.client.node.Log;
@@ -37,6 +36,8 @@ final class Fetcher {
     private final Room room;
     private final Log log;
     private final Shelf shelf;
+    private final Builder builder;
+    private final Restoration restoration;
     private final Claims claims;
     private final Uploader uploader;
     private final boolean onDemand;
@@ -51,6 +52,8 @@ final class Fetcher {
         this.room = site.room();
         this.log = site.log();
         this.shelf = new Shelf(subject, site);
+        this.builder = new Builder(subject, shelf, room, log);
+        this.restoration = new Restoration(subject, room, log);
         this.claims = new Claims(broker, key, log);
         this.uploader = new Uploader(broker, subject, log);
         this.onDemand = subject.grows();
@@ -87,7 +90,9 @@ final class Fetcher {
 
     private Fetched fetch(Offer offer) throws IOException {
         wasDelivered = Delivery.unpack(
-                subject, site, (manifest, supply) -> shelf.change(folder -> install(manifest, supply, folder)));
+                subject,
+                site,
+                (manifest, supply) -> shelf.change(folder -> restoration.install(manifest, supply, folder)));
         // Only an artifact that can grow may have more on the broker than on this node.
         if (!onDemand && shelf.folder().state() == State.PUBLISHED) {
             subject.equip(shelf.folder().folder());
@@ -140,7 +145,7 @@ final class Fetcher {
         if (onDemand || !wasWhole) {
             try (Downlink link = new Downlink(hit, site)) {
                 Manifest manifest = link.supply().manifest(hit.artifact().manifest());
-                downloaded = install(manifest, link.supply(), folder);
+                downloaded = restoration.install(manifest, link.supply(), folder);
                 shareAdditions(hit.artifact(), manifest, folder);
             }
         }
@@ -148,20 +153,6 @@ final class Fetcher {
             return Outcome.WAITED;
         }
         return wasWhole && !downloaded ? Outcome.LOCAL : Outcome.HIT;
-    }
-
-    /** Returns false if the folder had it all. */
-    private boolean install(Manifest manifest, Supply supply, CacheFolder folder) throws IOException {
-        Downloader downloader =
-                new Downloader(supply, room, subject instanceof Stage ? "it" : "the compiled code", log);
-        if (onDemand) {
-            return downloader.complete(folder, manifest);
-        }
-        boolean isNeeded = !folder.state().isWhole();
-        if (isNeeded) {
-            downloader.replace(folder, manifest);
-        }
-        return isNeeded;
     }
 
     /** What was compiled here while the broker was away, or after the publishing rank had ended. */
@@ -186,7 +177,7 @@ final class Fetcher {
         boolean wasWhole = folder.state().isWhole();
         Duration took;
         try {
-            took = wasWhole ? Duration.ZERO : build(folder);
+            took = wasWhole ? Duration.ZERO : builder.build(folder);
         } catch (BuildFailedException e) {
             lease.fail(e.logTail());
             throw e;
@@ -221,7 +212,7 @@ final class Fetcher {
         if (!subject.hasBuild()) {
             open(folder);
         } else {
-            build(folder);
+            builder.build(folder);
             if (confirm().isPresent()) {
                 seal(folder, false);
             }
@@ -239,18 +230,6 @@ final class Fetcher {
         }
         folder.record(State.OPEN, List.of());
         return Outcome.MISS;
-    }
-
-    /** Leaves the folder recorded as spoilt, until it is sealed. */
-    private Duration build(CacheFolder folder) throws IOException {
-        if (onDemand) {
-            folder.record(State.SPOILT, List.of());
-        } else {
-            folder.wipe();
-        }
-        long start = System.nanoTime();
-        subject.build(folder, room, log);
-        return Duration.ofNanos(System.nanoTime() - start);
     }
 
     private Optional<KeyParts> confirm() throws IOException {

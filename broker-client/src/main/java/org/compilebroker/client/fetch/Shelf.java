@@ -1,6 +1,7 @@
 package org.compilebroker.client.fetch;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -10,7 +11,10 @@ import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.node.FolderLock;
 import org.compilebroker.client.node.LocalRoot;
 import org.compilebroker.client.node.Log;
+import org.compilebroker.client.node.Room;
 import org.compilebroker.client.protocol.Units;
+import org.compilebroker.client.remote.BrokerException;
+import org.jspecify.annotations.Nullable;
 
 /** Chooses a subject's cache folder on this node, and lends it out for one change at a time. */
 final class Shelf {
@@ -26,14 +30,17 @@ final class Shelf {
     private final Subject subject;
     private final Environment environment;
     private final LocalRoot root;
+    private final Room room;
     private final Duration patience;
     private final Log log;
     private CacheFolder folder;
+    private @Nullable FolderLock held;
 
     Shelf(Subject subject, Site site) throws IOException {
         this.subject = subject;
         this.environment = site.environment();
         this.root = site.root();
+        this.room = site.room();
         this.patience = Collections.max(List.of(site.policy().patience(), MIN_PATIENCE));
         this.log = site.log();
         this.folder = new CacheFolder(root.folderFor(subject.inputs()), subject.key());
@@ -69,16 +76,41 @@ final class Shelf {
 
     /** Under the lock, in a folder that holds no other key's code. Afterwards it has what the runtime needs. */
     <T> T change(Change<T> change) throws IOException {
-        FolderLock lock = lock();
         try {
+            root.reclaim();
+            held = lock();
+            room.makeSpare(folder);
             if (folder.belongsToAnotherKey()) {
                 folder.wipe();
             }
             T result = change.apply(folder);
             subject.equip(folder.folder());
             return result;
+        } catch (BrokerException | BuildFailedException e) {
+            throw e; // The disk that these blame is another.
+        } catch (IOException e) {
+            throw Room.isBlamedIn(Log.reasonOf(e)) ? room.ranOutFor("the cache") : e;
         } finally {
-            lock.close();
+            unlock();
+        }
+    }
+
+    /** During a change that has written a record: whether a cleaner has been at work. If so, it locks anew. */
+    boolean wasDisturbed() throws IOException {
+        if (held != null && held.isHeld() && Files.exists(folder.recordFile())) {
+            return false;
+        }
+        unlock();
+        root.reclaim();
+        held = FolderLock.acquire(folder.folder(), patience)
+                .orElseThrow(() -> new IOException("another process is still filling " + folder.cache() + "."));
+        return true;
+    }
+
+    private void unlock() throws IOException {
+        if (held != null) {
+            held.close();
+            held = null;
         }
     }
 

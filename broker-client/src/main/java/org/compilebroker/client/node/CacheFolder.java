@@ -7,8 +7,10 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.compilebroker.client.artifact.Entry;
 import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.key.Key;
@@ -63,6 +65,22 @@ public record CacheFolder(Path folder, Key key) {
         return record.isPresent() && !record.get().key().equals(key);
     }
 
+    /** Whether a build or a restore was cut short in it, so that no job can be using it. */
+    public boolean isHalfMade() throws IOException {
+        Optional<FolderRecord> record = FolderRecord.read(recordFile());
+        return record.isPresent() && record.get().state() == State.SPOILT;
+    }
+
+    /** The folders of the recorded tree. An entry cannot go without moving the mtime of one of them. */
+    public List<Path> recordedFolders() throws IOException {
+        List<Path> folders = new ArrayList<>();
+        Optional<FolderRecord> record = FolderRecord.read(recordFile());
+        for (String path : record.isPresent() ? record.get().folders() : Set.<String>of()) {
+            folders.add(cache().resolve(path));
+        }
+        return folders;
+    }
+
     public void record(State state, List<Entry> entries) throws IOException {
         Files.createDirectories(cache());
         FolderRecord.of(key, state, entries).write(recordFile());
@@ -72,7 +90,7 @@ public record CacheFolder(Path folder, Key key) {
     public void wipe() throws IOException {
         if (Files.exists(cache(), NOFOLLOW_LINKS)) {
             // In this order no crash leaves another key's code under this key's record.
-            FolderRecord.DAMAGED.write(recordFile());
+            FolderRecord.spoil(recordFile());
             Tree.delete(cache());
         }
         record(State.SPOILT, List.of());
@@ -89,7 +107,7 @@ public record CacheFolder(Path folder, Key key) {
         Path old = folder.resolve("old");
         Tree.delete(old);
         if (Files.exists(cache(), NOFOLLOW_LINKS)) {
-            FolderRecord.DAMAGED.write(recordFile());
+            FolderRecord.spoil(recordFile());
             Files.move(cache(), old, ATOMIC_MOVE);
         } else {
             FolderRecord.of(key, State.SPOILT, List.of()).write(recordFile());

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
@@ -22,11 +23,27 @@ import org.compilebroker.key.Digest;
 public final class FolderLock implements AutoCloseable {
     private static final Duration POLL = Duration.ofMillis(50);
 
-    private static final Map<Path, FileChannel> FILES = new HashMap<>();
+    private static final Map<Path, LockFile> FILES = new HashMap<>();
 
+    private record LockFile(Path path, FileChannel channel, Object inode) {
+        static LockFile open(Path path) throws IOException {
+            return new LockFile(path, FileChannel.open(path, CREATE, WRITE), Files.getAttribute(path, "unix:ino"));
+        }
+
+        boolean isInPlace() {
+            try {
+                return inode.equals(Files.getAttribute(path, "unix:ino"));
+            } catch (IOException e) {
+                return false;
+            }
+        }
+    }
+
+    private final LockFile file;
     private final FileLock lock;
 
-    private FolderLock(FileLock lock) {
+    private FolderLock(LockFile file, FileLock lock) {
+        this.file = file;
         this.lock = lock;
     }
 
@@ -36,23 +53,30 @@ public final class FolderLock implements AutoCloseable {
                 ByteBuffer.wrap(Digest.of(folder.getFileName().toString()).toBytes())
                                 .getLong()
                         >>> 2;
-        FileChannel channel = open(folder.resolveSibling("lock"));
+        LockFile file = open(folder.resolveSibling("lock"));
         long start = System.nanoTime();
-        FileLock lock = channel.tryLock(position, 1, false);
+        FileLock lock = file.channel().tryLock(position, 1, false);
         while (lock == null && System.nanoTime() - start < patience.toNanos()) {
             LockSupport.parkNanos(POLL.toNanos());
-            lock = channel.tryLock(position, 1, false);
+            lock = file.channel().tryLock(position, 1, false);
         }
-        return lock == null ? Optional.empty() : Optional.of(new FolderLock(lock));
+        return lock == null ? Optional.empty() : Optional.of(new FolderLock(file, lock));
     }
 
-    private static synchronized FileChannel open(Path file) throws IOException {
-        FileChannel channel = FILES.get(file);
-        if (channel == null) {
-            channel = FileChannel.open(file, CREATE, WRITE);
-            FILES.put(file, channel);
+    private static synchronized LockFile open(Path path) throws IOException {
+        LockFile file = FILES.get(path);
+        if (file == null || !file.isInPlace()) {
+            file = LockFile.open(path);
+            FILES.put(path, file);
         }
-        return channel;
+        // Never read or written, it would be the first to go by age. Not with NIO, which opens and closes it.
+        var unused = path.toFile().setLastModified(System.currentTimeMillis());
+        return file;
+    }
+
+    /** False once a cleaner has deleted the file, after which the lock keeps nobody out. */
+    public boolean isHeld() {
+        return file.isInPlace();
     }
 
     @Override

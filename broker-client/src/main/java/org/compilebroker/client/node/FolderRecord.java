@@ -8,8 +8,10 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.compilebroker.client.artifact.Entry;
 import org.compilebroker.client.node.CacheFolder.State;
 import org.compilebroker.client.protocol.JsonObject;
@@ -24,7 +26,7 @@ import org.compilebroker.key.Key;
  */
 record FolderRecord(Key key, State state, JsonObject sizes) {
     /** Stands for a record that cannot be read. It matches no key, so its folder is replaced. */
-    static final FolderRecord DAMAGED = of(new Key(Digest.of("")), State.SPOILT, List.of());
+    private static final FolderRecord DAMAGED = of(new Key(Digest.of("")), State.SPOILT, List.of());
 
     static FolderRecord of(Key key, State state, List<Entry> entries) {
         JsonObject sizes = new JsonObject();
@@ -53,6 +55,20 @@ record FolderRecord(Key key, State state, JsonObject sizes) {
         JsonObject json =
                 new JsonObject().put("key", key.toString()).put("state", state).put("sizes", sizes);
         Files.move(Files.write(file.resolveSibling("record.new"), json.toBytes()), file, ATOMIC_MOVE);
+    }
+
+    /** Leaves one that cannot be read, which takes no space and so works on a full disk. */
+    static void spoil(Path file) throws IOException {
+        Files.write(file, new byte[0]);
+    }
+
+    /** Those that hold an entry. The top one is the empty path. */
+    Set<String> folders() {
+        Set<String> folders = new HashSet<>(Set.of(""));
+        for (String path : sizes.names()) {
+            folders.add(path.substring(0, Math.max(0, path.lastIndexOf('/'))));
+        }
+        return folders;
     }
 
     /** False once something, such as a cleaner of {@code /tmp}, has removed or cut an entry. */

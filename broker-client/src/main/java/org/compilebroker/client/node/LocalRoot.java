@@ -5,6 +5,9 @@ import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.PosixFileAttributes;
+import java.nio.file.attribute.PosixFilePermission;
+import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -29,6 +32,7 @@ public record LocalRoot(Path path, boolean isSubstitute) {
 
     private static final int NAME_DIGITS = 32;
     private static final String FOLDER_NAME = "[0-9a-f]{" + NAME_DIGITS + "}(-[0-9a-f]+)?";
+    private static final Set<PosixFilePermission> PRIVATE = PosixFilePermissions.fromString("rwx------");
     private static final Duration STEP_LIFETIME = Duration.ofDays(1);
 
     /** What {@link #clean} did. */
@@ -37,6 +41,26 @@ public record LocalRoot(Path path, boolean isSubstitute) {
     /** The value of {@link #VARIABLE} that leads here. */
     public Path base() {
         return Objects.requireNonNull(path.getParent());
+    }
+
+    /** Makes it again if a cleaner has deleted it since the launcher looked. Anyone could have made it in between. */
+    public void reclaim() throws IOException {
+        if (!Files.exists(path, NOFOLLOW_LINKS)) {
+            Files.createDirectories(base());
+            Files.createDirectories(path, PosixFilePermissions.asFileAttribute(PRIVATE));
+        }
+        PosixFileAttributes found = Files.readAttributes(path, PosixFileAttributes.class, NOFOLLOW_LINKS);
+        if (!found.isDirectory()
+                || !Files.getAttribute(path, "unix:uid", NOFOLLOW_LINKS).equals(Processes.uid())
+                || found.permissions().contains(PosixFilePermission.GROUP_WRITE)
+                || found.permissions().contains(PosixFilePermission.OTHERS_WRITE)) {
+            throw new IOException("the local root " + path + " was replaced, so its code could be anyone's.\n"
+                    + "Remove it, or set " + VARIABLE + " to another node-local folder.");
+        }
+        // A build's `mkdir -p` makes it with the user's umask.
+        if (!found.permissions().equals(PRIVATE)) {
+            Files.setPosixFilePermissions(path, PRIVATE);
+        }
     }
 
     /** Named by the inputs alone, so that one path is right on nodes of every architecture. */
@@ -76,15 +100,17 @@ public record LocalRoot(Path path, boolean isSubstitute) {
         return cleaning;
     }
 
-    /** Deletes unused folders, those that were fetched longest ago first.  */
-    void evictUntil(BooleanSupplier enough, Set<Path> spared) throws IOException {
+    /** Deletes unused folders, those that were fetched longest ago first. False if none was deleted. */
+    boolean evictUntil(BooleanSupplier enough, Set<Path> spared) throws IOException {
         List<Path> folders = cacheFolders();
         folders.removeAll(spared);
         folders.removeAll(Processes.inUse(folders));
         folders.sort(Comparator.comparingLong(folder -> folder.toFile().lastModified()));
+        boolean deleted = false;
         for (int i = 0; i < folders.size() && !enough.getAsBoolean(); i++) {
-            delete(folders.get(i));
+            deleted |= delete(folders.get(i));
         }
+        return deleted;
     }
 
     private List<Path> cacheFolders() throws IOException {

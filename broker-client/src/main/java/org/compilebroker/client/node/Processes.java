@@ -15,6 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.compilebroker.client.artifact.Tree;
 
 /** What {@code /proc} tells about this node and this user's processes on it. */
@@ -26,6 +28,15 @@ public final class Processes {
     public static String hostName() {
         String name = read(PROC.resolve("sys/kernel/hostname")).strip();
         return name.isEmpty() ? "localhost" : name;
+    }
+
+    /** This process's effective one. */
+    static int uid() throws IOException {
+        Matcher line = Pattern.compile("\nUid:\t\\d+\t(\\d+)").matcher(read(PROC.resolve("self/status")));
+        if (!line.find()) {
+            throw new IOException("/proc/self/status does not say whose process this is.");
+        }
+        return Integer.parseUnsignedInt(line.group(1));
     }
 
     /** A process that has ended is not alive, although its parent may not have collected it yet. */

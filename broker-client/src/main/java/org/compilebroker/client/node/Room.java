@@ -28,6 +28,9 @@ public final class Room {
     /** Too little to be worth finding out what the disk and the job are. */
     private static final long NEGLIGIBLE_BYTES = 1 << 20;
 
+    private static final String FIX =
+            "Free some space there, or set " + LocalRoot.VARIABLE + " to a larger node-local folder.";
+
     private final LocalRoot root;
     private final Supplier<OptionalLong> jobMemoryBytes;
     private final Map<Path, Long> taken = new HashMap<>();
@@ -48,7 +51,35 @@ public final class Room {
         taken.putIfAbsent(folder.folder(), 0L);
     }
 
-    /** Makes room for a tree, if need be by deleting the copies that have been unused for longest.
+    /** Whether a message, of Java's or of a build's, blames a full disk. */
+    public static boolean isBlamedIn(String message) {
+        return message.contains("No space left on device") || message.contains("Disk quota exceeded");
+    }
+
+    public boolean isFull() {
+        return !has(SPARE_BYTES);
+    }
+
+    /** @param what the subject of its message */
+    public FullException ranOutFor(String what) {
+        return new FullException(what + " ran out of space in " + root.base() + ".", FIX);
+    }
+
+    /** If the disk is full, deletes unused copies until a record can be written. */
+    public void makeSpare(CacheFolder folder) throws IOException {
+        keep(folder);
+        if (isFull()) {
+            root.evictUntil(() -> !isFull(), taken.keySet());
+        }
+    }
+
+    /** For a build, whose size nobody knows. Deletes every unused copy, and returns whether that gained anything. */
+    public boolean makeAll() throws IOException {
+        return root.evictUntil(() -> false, taken.keySet());
+    }
+
+    /**
+     * Makes room for a tree, if need be by deleting the copies that have been unused for longest.
      *
      * @param what the tree, as the subject of a message
      */
@@ -58,15 +89,14 @@ public final class Room {
             checkMemory(what, bytes);
         }
         long wanted = bytes + SPARE_BYTES;
-        if (freeBytes() < wanted && wanted <= root.path().toFile().getTotalSpace()) {
-            root.evictUntil(() -> freeBytes() >= wanted, taken.keySet());
+        if (!has(wanted) && wanted <= root.path().toFile().getTotalSpace()) {
+            root.evictUntil(() -> has(wanted), taken.keySet());
         }
-        // A ramfs has no size at all.
-        if (freeBytes() < wanted && root.path().toFile().getTotalSpace() > 0) {
+        if (!has(wanted)) {
             throw new FullException(
                     what + " needs " + Units.formatBytes(bytes) + " of space, and " + root.base() + " has "
                             + Units.formatBytes(freeBytes()) + " free.",
-                    "Set " + LocalRoot.VARIABLE + " to a larger node-local folder.");
+                    FIX);
         }
         taken.put(folder.folder(), bytes);
     }
@@ -84,6 +114,11 @@ public final class Room {
                         "Ask for more memory, or set " + LocalRoot.VARIABLE + " to a node-local disk.");
             }
         }
+    }
+
+    private boolean has(long bytes) {
+        // A ramfs has no size at all.
+        return freeBytes() >= bytes || root.path().toFile().getTotalSpace() == 0;
     }
 
     private long freeBytes() {
