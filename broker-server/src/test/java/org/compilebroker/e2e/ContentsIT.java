@@ -89,6 +89,11 @@ class ContentsIT {
         assertThat(matches("]\\(([^)]+)\\)", Files.readString(NOTICES)).map(NOTICES::resolveSibling))
                 .isNotEmpty()
                 .allSatisfy(text -> assertThat(text).isNotEmptyFile());
+    }
+
+    @Test
+    void theBundledJavaHasItsLicence() {
+        Tarball.requireBundledJava();
         assertThat(LIB.resolve("java/legal/java.base/LICENSE")).content().contains("\"CLASSPATH\" EXCEPTION");
     }
 

@@ -52,6 +52,7 @@ class InstallIT {
 
     @BeforeAll
     static void unpack() throws IOException {
+        Tarball.requireBundledJava();
         node = sandbox.node("n1").without("JAVA_HOME").with("PATH", "/usr/bin:/bin");
         tarball = Tarball.built();
         install = tarball.unpack(node, sandbox.project("José's apps"));

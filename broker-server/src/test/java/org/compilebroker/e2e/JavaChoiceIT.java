@@ -42,6 +42,7 @@ class JavaChoiceIT {
 
     @BeforeEach
     void copyTheInstall() throws IOException {
+        Tarball.requireBundledJava();
         project = sandbox.project("work");
         node = sandbox.node("n1").without("JAVA_HOME").with("INSTALL", Sandbox.HOME);
         // The scripts find their install by their real paths; links will do for the rest.

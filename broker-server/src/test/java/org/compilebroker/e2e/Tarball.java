@@ -13,6 +13,10 @@ record Tarball(Path file) {
         }
     }
 
+    static void requireBundledJava() {
+        Outside.require(Files.exists(Sandbox.HOME.resolve("lib/java")), "this JDK has no jlink or no jmods");
+    }
+
     /** The one folder that it unpacks to. */
     String folderName() {
         return file.getFileName().toString().replace(".tar.gz", "");
