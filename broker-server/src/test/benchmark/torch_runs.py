@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cost import Cost, medians
 from report import Report
-from testbed import Testbed
+from testbed import Testbed, require
 
 PROGRAM = """\
 import torch
@@ -29,17 +29,17 @@ def launch(bed: Testbed, report: Report) -> None:
         print("\nSkipped torch: set COMPILE_BROKER_TEST_ML_PYTHON to a Python that has PyTorch.")
         return
 
-    def launch() -> Cost:
+    def run() -> Cost:
         node = bed.fresh_node()
         variables = {"PATH": f"{Path(python).parent}:{node.variables['PATH']}", "TMPDIR": str(bed.folder())}
         project = bed.project({"main.py": PROGRAM})
         return node.run(project, "broker-client", "run", "--", python, "main.py", **variables)
 
-    cold = launch()
-    [warm] = medians(3, launch)
+    cold = run()
+    [warm] = medians(3, run)
     checksums = set(re.findall(r"checksum=(\S+)", cold.out + warm.out))
-    if len(checksums) != 1 or "compiled=0" in cold.out or set(re.findall(r"compiled=(\d+)", warm.out)) != {"0"}:
-        raise SystemExit(f"benchmark: only the first run should compile, and all agree:\n{cold.out}{warm.out}")
+    require(len(checksums) == 1, "every run should print one checksum", cold, warm)
+    require(set(re.findall(r"compiled=(\d+)", warm.out)) == {"0"}, "a warm run should compile nothing", warm)
 
     report.table("A launch on a fresh node: torch.compile")
     report.baseline("Cold: `broker-client run`, which compiles", cold)

@@ -3,6 +3,7 @@ package org.compilebroker.e2e;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.List;
 import org.compilebroker.client.protocol.JsonObject;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -69,6 +70,34 @@ class GpuIT {
 
         project.write("broker.toml", "runtime = 'julia'\ngpu = false");
         assertThat(architecture(node).has("with/gpu")).isFalse();
+    }
+
+    @Test
+    void codeOfJaxTorchTritonAndCudaIsKeyedOnTheGpuAndThatOfNumbaIsNot() throws IOException {
+        Node node = withGpu.withOnPath(Outside.mlPython());
+        for (String runtime : List.of("jax", "torch", "triton", "cuda", "python", "numba")) {
+            project.write("broker.toml", "runtime = '" + runtime + "'");
+            assertThat(architecture(node).has("with/gpu driver")).as(runtime).isEqualTo(!runtime.equals("numba"));
+        }
+    }
+
+    @Test
+    void aDriversCacheReachesOnlyNodesWithThatDriver() throws IOException {
+        sandbox.broker().share();
+        project.write("broker.toml", """
+                runtime = 'cuda'
+                build = 'mkdir "$CUDA_CACHE_PATH" && echo "for $DRIVER" >"$CUDA_CACHE_PATH/index"'
+                """);
+        withGpu.run(project, "fetch").succeeded();
+
+        for (String driver : List.of("590.2", "580.1")) {
+            Node node = sandbox.node(driver)
+                    .with("LD_LIBRARY_PATH", sandbox.project("driver").folder())
+                    .with("DRIVER", driver);
+            Finished job = node.run(project, "run", "--", "sh", "-c", "cat \"$CUDA_CACHE_PATH/index\"");
+            assertThat(job.succeeded().out()).isEqualTo("for " + driver + "\n");
+            assertThat(job.err()).contains(driver.equals("580.1") ? "hit" : "built");
+        }
     }
 
     private JsonObject architecture(Node node) throws IOException {

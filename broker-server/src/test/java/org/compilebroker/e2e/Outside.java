@@ -18,6 +18,7 @@ final class Outside {
     private static final String OLD_PYTHON = "COMPILE_BROKER_TEST_OLD_PYTHON";
     private static final String CONDOR = "COMPILE_BROKER_TEST_CONDOR";
     private static final String DASK_PYTHON = "COMPILE_BROKER_TEST_DASK_PYTHON";
+    private static final String ML_PYTHON = "COMPILE_BROKER_TEST_ML_PYTHON";
     private static final String MPICH = "COMPILE_BROKER_TEST_MPICH";
     private static final Set<Path> HAVE_NUMBA = ConcurrentHashMap.newKeySet();
 
@@ -65,6 +66,11 @@ final class Outside {
     /** A Python that has Numba, TBB and dask-jobqueue. */
     static Path daskPython() throws IOException {
         return withNumba(variable(DASK_PYTHON), DASK_PYTHON);
+    }
+
+    /** A Python that has Numba, JAX, PyTorch, Triton and ninja. */
+    static Path mlPython() throws IOException {
+        return withNumba(variable(ML_PYTHON), ML_PYTHON);
     }
 
     /** The prefix of an MPICH that speaks Slurm's PMI2. */

@@ -100,8 +100,10 @@ public final class Cuda implements Jit {
 
     @Override
     public long lastWrite(Path cache) {
-        return Math.max(
-                DriverCache.in(cache).lastWrite(), cache.resolve(CUPY).toFile().lastModified());
+        // CuPy makes its folder before it has anything to put there.
+        Path kernels = cache.resolve(CUPY);
+        long lastKernel = Shapes.isFolder(kernels, CUPY) ? kernels.toFile().lastModified() : 0;
+        return Math.max(DriverCache.in(cache).lastWrite(), lastKernel);
     }
 
     @Override

@@ -3,7 +3,6 @@ package org.compilebroker.client.runtime.jit;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -175,8 +174,8 @@ record JitToolchain(Toolchain host, JitChoice choice, Jit.Context context) imple
             return true;
         }
         for (Path file : sources().files()) {
-            if (!JitChoice.usedIn(Files.readString(file, ISO_8859_1), choice.chosen())
-                    .isEmpty()) {
+            String code = file.toString().endsWith(".py") ? new String(Shapes.contentOf(file), ISO_8859_1) : "";
+            if (!JitChoice.usedIn(code, choice.chosen()).isEmpty()) {
                 return true;
             }
         }

@@ -1,0 +1,48 @@
+package org.compilebroker.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Runs Python programs that have JAX, torch and Triton, each on a node and at a path that no other has had. */
+final class FreshJobs {
+    private final Sandbox sandbox;
+    private int count;
+
+    FreshJobs(Sandbox sandbox) {
+        this.sandbox = sandbox;
+    }
+
+    static String example(String name) throws IOException {
+        return Files.readString(Sandbox.CHECKOUT.resolve("examples/" + name + "/main.py"));
+    }
+
+    Node node() throws IOException {
+        String name = "node" + ++count;
+        return sandbox.node(name)
+                .withOnPath(Outside.mlPython())
+                .with("TMPDIR", sandbox.project("tmp of " + name).folder());
+    }
+
+    Project project(String program) throws IOException {
+        return sandbox.project("copy" + ++count).write("main.py", program);
+    }
+
+    String run(String program, String... arguments) throws IOException {
+        return run(node(), project(program), arguments);
+    }
+
+    /** Returns what it printed. Then the node's folder and the project are deleted, so that no path leads to them. */
+    String run(Node node, Project project, String... arguments) throws IOException {
+        List<String> command = new ArrayList<>(List.of("run", "--", "python", "main.py"));
+        command.addAll(List.of(arguments));
+        Finished job = node.run(project, command.toArray(String[]::new)).succeeded();
+        assertThat(job.err()).doesNotContain("hook", "not shared", "Warning");
+        Sandbox.remove(node.local());
+        Sandbox.remove(project.folder());
+        return job.out().strip();
+    }
+}

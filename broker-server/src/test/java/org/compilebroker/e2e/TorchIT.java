@@ -1,0 +1,95 @@
+package org.compilebroker.e2e;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class TorchIT {
+    private static final String EXTENSION = """
+            import ctypes, sys
+            from torch.utils.cpp_extension import load
+            library = load("answer", ["answer.cpp"], extra_cflags=sys.argv[1:], is_python_module=False)
+            print(ctypes.CDLL(library).answer())
+            """;
+    private static final String COUNTING_COMPILER = """
+            #!/bin/sh
+            case "$*" in *answer.cpp*|*.main.cpp*) echo >>"$COMPILES";; esac
+            exec g++ "$@"
+            """;
+
+    @RegisterExtension
+    final Sandbox sandbox = new Sandbox();
+
+    private FreshJobs jobs;
+
+    @BeforeEach
+    void shareBroker() throws IOException {
+        sandbox.broker().share();
+        jobs = new FreshJobs(sandbox);
+    }
+
+    @Test
+    void aSecondNodeCompilesNothingUntilTheThreadsOrTheKernelChange() throws IOException {
+        String program = FreshJobs.example("torch");
+        // The jobs that compile share torch's precompiled header, which is most of their cost.
+        Path headers = sandbox.project("headers").folder();
+        Path unused = sandbox.project("no headers").folder();
+        assertThat(jobs.run(node().with("TMPDIR", headers), jobs.project(program)))
+                .isEqualTo("result=70.0000 compiled=1");
+
+        assertThat(jobs.run(node().with("TMPDIR", unused), jobs.project(program)))
+                .isEqualTo("result=70.0000 compiled=0");
+        assertThat(compiles()).isEqualTo(1);
+        try (Stream<Path> files = Files.walk(unused)) {
+            assertThat(files).noneMatch(Files::isRegularFile);
+        }
+
+        // Torch takes this variable before OMP_NUM_THREADS.
+        Node wider = node().with("TMPDIR", headers).with("MKL_NUM_THREADS", 2);
+        assertThat(jobs.run(wider, jobs.project(program))).isEqualTo("result=70.0000 compiled=1");
+        assertThat(jobs.run(node().with("TMPDIR", headers), jobs.project(program.replace("* 2", "* 4"))))
+                .isEqualTo("result=280.0000 compiled=1");
+    }
+
+    /** The header is no source, so the key stays the same, and its mtime is older than any build. */
+    @Test
+    void anExtensionIsBuiltAgainOnlyForAnotherHeaderOrFlag() throws IOException {
+        assertThat(jobs.run(node(), extension(6), "-DFACTOR=7")).isEqualTo("42");
+        assertThat(jobs.run(node(), extension(6), "-DFACTOR=7")).isEqualTo("42");
+        assertThat(compiles()).isEqualTo(1);
+
+        assertThat(jobs.run(node(), extension(5), "-DFACTOR=7")).isEqualTo("35");
+        assertThat(jobs.run(node(), extension(6), "-DFACTOR=2")).isEqualTo("12");
+        assertThat(sandbox.broker().artifacts())
+                .singleElement()
+                .satisfies(artifact -> assertThat(artifact.count("files")).isEqualTo(3));
+    }
+
+    private Project extension(int base) throws IOException {
+        Project project = jobs.project(EXTENSION)
+                .write("base.inc", "#define BASE " + base)
+                .write("answer.cpp", "#include \"base.inc\"\nextern \"C\" int answer() { return BASE * FACTOR; }");
+        assertThat(project.path("base.inc").toFile().setLastModified(0)).isTrue();
+        return project;
+    }
+
+    private Node node() throws IOException {
+        Outside.program("g++");
+        Project tools = sandbox.project("tools").writeScript("g++", COUNTING_COMPILER);
+        return jobs.node()
+                .with("CXX", tools.path("g++"))
+                .with("COMPILES", tools.path("compiles"))
+                .with("TORCH_DONT_CHECK_COMPILER_ABI", 1)
+                .with("MKL_NUM_THREADS", 1);
+    }
+
+    private long compiles() throws IOException {
+        return Files.size(sandbox.project("tools").path("compiles"));
+    }
+}
