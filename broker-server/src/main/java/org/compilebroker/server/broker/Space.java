@@ -26,7 +26,7 @@ import org.compilebroker.server.store.RocksStore;
 import org.compilebroker.server.store.StoreException;
 
 /**
- * Keeps the store within its {@link Quotas}.
+ * Keeps the store within its {@link Quotas} and its disk.
  *
  * <p>Uploads count from the moment that they are stored, so room is made before each one: first from abandoned uploads,
  * then from the least recently used artifacts. Dead chunks may take a quarter of the limit more, and uploads wait for
@@ -48,6 +48,9 @@ public final class Space {
     /** A store that is still too large when every chunk has moved this often has some other fault. */
     private static final int MAX_PASSES = 2;
 
+    /** The log and a flush, which take disk beside the chunks. */
+    private static final long WORKING_BYTES = 96 * MIB;
+
     private enum FirstTry {
         STORED,
         NEEDS_ROOM,
@@ -61,6 +64,7 @@ public final class Space {
     private final Recency recency;
     private final InstantSource clock;
     private final Executor upkeep;
+    private volatile long diskLimitBytes = Quotas.UNLIMITED;
 
     /** @param upkeep one thread, which must also be the one that calls {@link #tidy} */
     public Space(
@@ -112,10 +116,9 @@ public final class Space {
     public CompletableFuture<Long> roomBytes(Namespace namespace) {
         return Workers.run(broker.workers().transfers(), () -> {
             // Coarse, so that it does not give away the size of another namespace's artifact.
-            long step = Math.max(1, quotas.maxBytes() / 16);
+            long step = Math.max(1, maxBytes() / 16);
             long others = pinnedBytes(other -> !other.equals(namespace)) / step * step;
-            return Math.max(
-                    0, Math.min(quotas.of(namespace), quotas.maxBytes() - others) - pinnedBytes(namespace::equals));
+            return Math.max(0, Math.min(quotas.of(namespace), maxBytes() - others) - pinnedBytes(namespace::equals));
         });
     }
 
@@ -145,11 +148,22 @@ public final class Space {
     }
 
     private boolean isOverMax(long moreBytes) {
-        return store.totalBytes() + moreBytes > quotas.maxBytes();
+        return store.totalBytes() + moreBytes > maxBytes();
+    }
+
+    private long maxBytes() {
+        return Math.min(quotas.maxBytes(), diskLimitBytes);
+    }
+
+    /** A store that filled its own disk could not even evict. One whose disk others have filled keeps what it has. */
+    private void measureTheDisk() {
+        long free = store.freeBytes().orElse(0);
+        long within = store.totalBytes() + cleaner.wasteBytes() + free;
+        diskLimitBytes = free < MIB ? Quotas.UNLIMITED : Math.max(within / 8, (within - WORKING_BYTES) / 3 * 2);
     }
 
     private boolean isTooWasteful() {
-        return cleaner.wasteBytes() > quotas.maxBytes() / 4 + 24 * MIB;
+        return cleaner.wasteBytes() > maxBytes() / 4 + 24 * MIB;
     }
 
     private Optional<Problem> makeRoomAndStore(Namespace namespace, Chunk chunk) throws StoreException {
@@ -161,8 +175,8 @@ public final class Space {
                         "the quota of namespace " + namespace + ", " + Units.formatBytes(quotas.of(namespace))
                                 + ", is full");
             }
-            if (bytes > quotas.maxBytes() || !free(any -> true, () -> isOverMax(bytes))) {
-                return refuse(namespace, "the store is full, at " + Units.formatBytes(quotas.maxBytes()));
+            if (bytes > maxBytes() || !free(any -> true, () -> isOverMax(bytes))) {
+                return refuse(namespace, "the store is full, at " + Units.formatBytes(maxBytes()));
             }
             if (!cleanEnough()) {
                 return refuse(namespace, "the store cannot give back the space of evicted artifacts");
@@ -250,11 +264,13 @@ public final class Space {
 
     /** One short round of all that no upload waits for. To be called about once a second. */
     public void tidy() throws StoreException {
+        measureTheDisk();
         dropAbandonedUploads();
         for (Namespace namespace : store.usedBytes().keySet()) {
             free(namespace::equals, () -> isOverQuota(namespace, 0));
         }
-        free(any -> true, () -> isOverMax(0));
+        // Only an upload evicts for the disk's sake, as it may be short of space for just a moment.
+        free(any -> true, () -> store.totalBytes() > quotas.maxBytes());
         if (cleaner.newlyDeadBytes() > Math.max(MIB / 2, store.totalBytes() / 100)) {
             cleaner.compact();
         }

@@ -29,6 +29,7 @@ final class Occupancy implements AutoCloseable {
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("heartbeat", true));
     private Optional<Endpoints> endpoints = Optional.empty();
     private boolean closed;
+    private boolean failing;
 
     private Occupancy(DataFolder data, FileChannel lock) throws IOException {
         this.data = data;
@@ -99,8 +100,12 @@ final class Occupancy implements AutoCloseable {
                 haltIfOusted();
                 write();
             }
+            failing = false;
         } catch (IOException e) {
-            LOG.warn("Cannot write the heartbeat: {}", e.toString());
+            if (!failing) {
+                LOG.warn("Cannot write the heartbeat: {}", e.toString());
+            }
+            failing = true;
         }
     }
 

@@ -74,7 +74,8 @@ final class Server implements AutoCloseable {
         }
         Identity identity = data.identityOrNew();
         Optional<Logins> logins = settings.siteFile().isPresent() ? Optional.of(logins(identity)) : Optional.empty();
-        Subsystems all = start(RocksStore.open(data.store(), InstantSource.system()), settings);
+        Subsystems all =
+                start(RocksStore.openOrReplace(data.store(), InstantSource.system(), ServerMain::tell), settings);
         // Again, because opening a store takes long enough for another broker to start.
         settings.connectionFile().checkReplaceableBy(data);
         Endpoints endpoints = listen(settings, identity, all, logins);

@@ -23,6 +23,7 @@ import picocli.CommandLine.Mixin;
         footer = {"%nExample:", "  broker-server start --data /scratch/$USER/compile-broker"})
 final class StartCommand implements Callable<Integer> {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
+    private static final long NEXT_TO_NO_BYTES = 1 << 20;
 
     @Mixin
     private CommonOptions common = new CommonOptions();
@@ -96,8 +97,13 @@ final class StartCommand implements Callable<Integer> {
             return reportRunning(settings, rival.get().process());
         }
         if (Files.copy(output, System.err) == 0) {
-            ServerMain.tell("the broker ended before it was ready.\nSee "
-                    + settings.data().log() + ".");
+            // On a full disk it can neither say nor log why.
+            ServerMain.tell(
+                    settings.data().path().toFile().getUsableSpace() < NEXT_TO_NO_BYTES
+                            ? "the disk of " + settings.data()
+                                    + " is full.\nFree some space there, or give --data another folder."
+                            : "the broker ended before it was ready.\nSee "
+                                    + settings.data().log() + ".");
         }
         return child.onExit().join().exitValue() == CommandException.BAD_USAGE
                 ? CommandException.BAD_USAGE

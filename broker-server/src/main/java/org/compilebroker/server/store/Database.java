@@ -63,6 +63,13 @@ final class Database implements AutoCloseable {
         for (Table table : Table.values()) {
             families.put(table, own(handle.next()));
         }
+        try {
+            // Of the indexes, not the blobs. A bad block that a compaction met later would stop all writes.
+            rocks.verifyChecksum();
+        } catch (RocksDBException e) {
+            close();
+            throw e;
+        }
     }
 
     private DBOptions options() {

@@ -2,6 +2,7 @@ package org.compilebroker.server.store;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -16,12 +17,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.compilebroker.client.artifact.Chunk;
+import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.protocol.Commit;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.protocol.MalformedMessageException;
@@ -41,6 +44,7 @@ public final class RocksStore implements Store, AutoCloseable {
     private static final byte[] EPOCH = "epoch".getBytes(US_ASCII);
     private static final byte[] NOTHING = {};
 
+    private final Path folder;
     private final Database database;
     private final long epoch;
     private final Map<ArtifactId, Artifact> index = new ConcurrentHashMap<>();
@@ -49,8 +53,9 @@ public final class RocksStore implements Store, AutoCloseable {
     private final Ledger ledger;
     private final BlobCleaner cleaner;
 
-    private RocksStore(Database database, InstantSource clock) throws RocksDBException {
-        this.database = database;
+    private RocksStore(Path folder, InstantSource clock) throws RocksDBException {
+        this.folder = folder;
+        this.database = new Database(folder);
         this.clock = clock;
         try (Database.Batch batch = database.newBatch()) {
             epoch = 1
@@ -74,12 +79,48 @@ public final class RocksStore implements Store, AutoCloseable {
     /** Opens the store in {@code folder}, or makes one. The caller sees to it that no other broker has it open. */
     public static RocksStore open(Path folder, InstantSource clock) throws IOException {
         NativeLibraries.load();
-        Files.createDirectories(folder);
         try {
-            return new RocksStore(new Database(folder), clock);
+            return new RocksStore(Files.createDirectories(folder), clock);
         } catch (RocksDBException e) {
             throw new StoreException("cannot open the store in " + folder, e);
         }
+    }
+
+    /** As {@link #open}, but a store whose own records are damaged gives way to an empty one. */
+    public static RocksStore openOrReplace(Path folder, InstantSource clock, Consumer<String> notices)
+            throws IOException {
+        try {
+            return open(folder, clock);
+        } catch (StoreException e) {
+            if (!(e.getCause() instanceof RocksDBException cause)
+                    || cause.getStatus() == null
+                    || cause.getStatus().getCode() != Status.Code.Corruption) {
+                throw e;
+            }
+            Path aside = setAside(folder);
+            LOG.error("The store is damaged, and is now {}: {}", aside, cause.getMessage());
+            notices.accept("the store was damaged, so it starts empty. Its records are in " + aside
+                    + ".\nJobs build their artifacts again. Tokens from `token create` and quotas must be made again.");
+            return open(folder, clock);
+        }
+    }
+
+    /** Without its chunks, whose space the new store needs. */
+    private static Path setAside(Path folder) throws IOException {
+        Path aside = folder.resolveSibling(folder.getFileName() + ".damaged");
+        Tree.delete(aside);
+        for (Path file : Tree.children(Files.move(folder, aside))) {
+            if (file.toString().endsWith(".blob")) {
+                Files.delete(file);
+            }
+        }
+        return aside;
+    }
+
+    /** What the store's disk has free. Empty if it does not say. */
+    public OptionalLong freeBytes() {
+        File disk = folder.toFile();
+        return disk.getTotalSpace() == 0 ? OptionalLong.empty() : OptionalLong.of(disk.getUsableSpace());
     }
 
     private void addToIndex(byte[] json) {
