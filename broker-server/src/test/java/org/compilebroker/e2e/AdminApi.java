@@ -33,6 +33,11 @@ record AdminApi(String url, String token) {
         return JsonObject.parse(reply.getBytes(UTF_8)).text("token");
     }
 
+    void setQuota(String namespace, long bytes) {
+        String request = new JsonObject().put("quotaBytes", bytes).toString();
+        exchange("PUT", "/api/v1/namespaces/" + namespace + "/quota", BodyPublishers.ofString(request), 200);
+    }
+
     String text(String method, String path) {
         return exchange(method, path, BodyPublishers.noBody(), 200);
     }
