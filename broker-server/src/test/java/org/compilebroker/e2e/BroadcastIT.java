@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.List;
+import org.compilebroker.client.artifact.Chunk;
 import org.compilebroker.e2e.SlurmCluster.Login;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -97,7 +98,7 @@ class BroadcastIT {
                 broker-client broadcast
                 srun sh -c 'cd "$COMPILE_BROKER_CACHE/.." && case $SLURMD_NODENAME in
                     n2) truncate -s -1 parcel-* ;;
-                    n3) printf damage | dd of="$(echo parcel-*)" bs=1 seek=7900000 conv=notrunc status=none ;;
+                    n3) printf damage | dd of="$(echo parcel-*)" bs=1 seek=5000 conv=notrunc status=none ;;
                     n4) truncate -s 10 parcel-* ;;
                 esac'
                 """ + FETCH);
@@ -106,7 +107,7 @@ class BroadcastIT {
         assertThat(job.err().lines())
                 .filteredOn(line -> line.contains("cannot be used"))
                 .hasSize(3);
-        assertThat(job.sentByLogin()).isLessThan(3 * ARTIFACT_BYTES);
+        assertThat(job.sentByLogin()).isLessThan(2 * ARTIFACT_BYTES + 5 * Chunk.TARGET_BYTES);
     }
 
     @Test

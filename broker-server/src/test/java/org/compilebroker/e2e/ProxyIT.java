@@ -94,7 +94,7 @@ class ProxyIT {
     }
 
     /** An empty reply is a proxy that hangs up. */
-    @ParameterizedTest
+    @ParameterizedTest(name = "reply {index}")
     @ValueSource(
             strings = {
                 "",

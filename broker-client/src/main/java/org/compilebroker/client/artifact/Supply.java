@@ -4,17 +4,20 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.compilebroker.key.Digest;
 
 /**
- * Verified chunks, from the nearest place that has them. A shortcut, such as a proxy, is not trusted and not needed: once
- * it fails or gives wrong bytes, the next place is asked instead.
+ * Verified chunks, from the nearest place that has them. A shortcut, such as a proxy, is not trusted and not needed: for
+ * what it fails to give, the next place is asked.
  */
 public final class Supply {
-    private record Shortcut(ChunkSource source, Consumer<IOException> onFailure, AtomicBoolean failed) {}
+    /** A shortcut is given up after this many wrong chunks, and at once if it cannot be read at all. */
+    private static final int MAX_FAULTS = 4;
+
+    private record Shortcut(ChunkSource source, Consumer<IOException> onFailure, AtomicInteger faults) {}
 
     private final List<Shortcut> shortcuts = new ArrayList<>();
     private final ChunkSource origin;
@@ -26,7 +29,7 @@ public final class Supply {
 
     /** Puts {@code source} before all the others. {@code onFailure} is told at most once. */
     public Supply preferring(ChunkSource source, Consumer<IOException> onFailure) {
-        shortcuts.add(0, new Shortcut(source, onFailure, new AtomicBoolean()));
+        shortcuts.add(0, new Shortcut(source, onFailure, new AtomicInteger()));
         return this;
     }
 
@@ -49,11 +52,11 @@ public final class Supply {
     ByteBuffer get(Digest id, byte[] spare) throws IOException {
         for (Shortcut shortcut : shortcuts) {
             try {
-                if (!shortcut.failed().get()) {
+                if (shortcut.faults().get() < MAX_FAULTS) {
                     return verified(shortcut.source(), id, spare);
                 }
             } catch (IOException e) {
-                if (!shortcut.failed().getAndSet(true)) {
+                if (shortcut.faults().getAndAdd(e instanceof DamagedArtifactException ? 1 : MAX_FAULTS) == 0) {
                     shortcut.onFailure().accept(e);
                 }
             }

@@ -86,11 +86,9 @@ record Uploader(RemoteBroker broker, Subject subject, Log log) {
             Packer.pack(tree, entries, chunk -> storedBytes.add(chunk.stored().length));
             return recordBytes + storedBytes.sum();
         });
-        Meter meter = new Meter(log, "uploading");
-        return Packer.pack(tree, entries, chunk -> {
-                    broker.putChunk(chunk);
-                    meter.add(chunk.stored().length);
-                })
-                .id();
+        Outbox outbox = new Outbox(broker, new Meter(log, "uploading"));
+        Digest manifest = Packer.pack(tree, entries, outbox).id();
+        outbox.flush();
+        return manifest;
     }
 }

@@ -5,9 +5,11 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -99,7 +101,8 @@ public final class RemoteBroker implements AutoCloseable {
     }
 
     void heartbeat(Key key, Lease lease) throws BrokerException {
-        post(key, Action.HEARTBEAT, lease.toJson(), json -> json);
+        accepted(transport.send(Request.heartbeat(
+                Routes.action(key, Action.HEARTBEAT), lease.toJson().toBytes())));
     }
 
     void release(Key key, Lease lease) throws BrokerException {
@@ -147,6 +150,18 @@ public final class RemoteBroker implements AutoCloseable {
                     MORE_SPACE,
                     Problem.Code.NO_SPACE);
         }
+    }
+
+    /** Offers chunks. The broker keeps those that it has as it would keep their upload. */
+    public Set<Digest> missingOf(Set<Digest> chunks) throws BrokerException {
+        List<String> offered = new ArrayList<>();
+        chunks.forEach(id -> offered.add(id.toString()));
+        Request offer = Request.of(
+                "POST", Routes.OFFER, new JsonObject().put("chunks", offered).toBytes());
+        Set<String> named = Set.copyOf(read(transport.send(offer), json -> json.list("missing", String.class)));
+        Set<Digest> missing = new HashSet<>(chunks);
+        missing.removeIf(id -> !named.contains(id.toString()));
+        return missing;
     }
 
     public void putChunk(Chunk chunk) throws BrokerException {

@@ -57,6 +57,7 @@ final class Transport implements AutoCloseable {
     private final AtomicBoolean toldOfBusyBroker = new AtomicBoolean();
     private final AtomicReference<@Nullable Dial> ahead = new AtomicReference<>();
     private final Deque<HttpConnection> idle = new ConcurrentLinkedDeque<>();
+    private final Deque<HttpConnection> keptForHeartbeats = new ConcurrentLinkedDeque<>();
     private final Set<HttpConnection> open = ConcurrentHashMap.newKeySet();
     private @Nullable Connection connection;
     private @Nullable Dialer dialer;
@@ -143,7 +144,9 @@ final class Transport implements AutoCloseable {
         Dialer broker = dialer();
         Dial early = ahead.getAndSet(null);
         long startNanos = early == null ? System.nanoTime() : early.startNanos();
-        HttpConnection http = idle.pollFirst();
+        Deque<HttpConnection> pool = request.keepsALease() ? keptForHeartbeats : idle;
+        HttpConnection http = pool.pollFirst();
+        http = http == null ? idle.pollFirst() : http;
         try {
             if (http == null) {
                 http = early == null ? broker.dial(silence) : early.await();
@@ -157,7 +160,7 @@ final class Transport implements AutoCloseable {
             hasAnswered = true;
             silentSinceNanos = null;
             if (http.isOpen()) {
-                idle.addFirst(http);
+                pool.addFirst(http);
             } else {
                 open.remove(http);
             }

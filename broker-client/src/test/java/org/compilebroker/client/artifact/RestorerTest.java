@@ -128,7 +128,7 @@ class RestorerTest {
     }
 
     @Test
-    void aShortcutThatGivesWrongBytesIsReportedOnceAndNotAskedAgain() throws IOException {
+    void aShortcutThatGivesWrongBytesIsReportedOnceAndSoonGivenUp() throws IOException {
         List<IOException> reported = new ArrayList<>();
         List<Digest> asked = new ArrayList<>();
         Supply supply = giving(TEN_BYTES.stored())
@@ -139,12 +139,12 @@ class RestorerTest {
                         },
                         reported::add);
 
-        for (String copy : List.of("first", "second")) {
+        for (String copy : List.of("a", "b", "c", "d", "e", "f")) {
             Restorer.restore(oneFile(TEN_BYTES, 10), supply, Files.createDirectory(root.resolve(copy)));
             assertThat(root.resolve(copy + "/file")).hasContent("0123456789");
         }
 
-        assertThat(asked).hasSize(1);
+        assertThat(asked).hasSize(4);
         assertThat(reported).singleElement().isInstanceOf(DamagedArtifactException.class);
     }
 
