@@ -109,10 +109,10 @@ class SpaceIT {
 
     /** Neighbouring keys share a chunk, and all of them together are twice the limit. */
     private Void fetchOrBuildAtRandom(Random random) throws IOException {
-        try (WireClient client = sandbox.broker().installation().client()) {
-            for (int round = 0; round < 60; round++) {
-                int number = random.nextInt(40);
-                Key key = Tree.key("key " + number);
+        for (int round = 0; round < 60; round++) {
+            int number = random.nextInt(40);
+            Key key = Tree.key("key " + number);
+            try (WireClient client = sandbox.broker().installation().client()) {
                 Claim claim = client.fetch(key, "node " + random.nextLong());
                 if (claim instanceof Claim.Hit hit) {
                     client.restore(hit.artifact());
