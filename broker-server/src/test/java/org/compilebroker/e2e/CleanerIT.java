@@ -98,6 +98,17 @@ class CleanerIT {
         assertThat(build.fetch(sandbox.node("other")).outcome()).isEqualTo("hit");
     }
 
+    @Test
+    void numbasEntriesAndHookAreRestoredWhenTheyAreCut() throws IOException {
+        NumbaKernel kernel = new NumbaKernel(sandbox);
+        Node node = kernel.node("numba");
+        assertThat(kernel.run(node, "3")).containsExactly("6 compiled");
+
+        clean(node, "truncate -s 50 */*/cache/*.nbe */*/hook/*/store.py; rm */*/hook/*/keys.py");
+
+        assertThat(kernel.run(node, "3")).containsExactly("6 hit");
+    }
+
     private static void clean(Node node, String command) throws IOException {
         node.runProgram(new Project(node.local()), "sh", "-ec", command).succeeded();
     }
