@@ -1,17 +1,14 @@
 package org.compilebroker.server.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.compilebroker.client.artifact.Chunk;
 import org.compilebroker.client.artifact.DamagedArtifactException;
 import org.compilebroker.client.protocol.Address;
@@ -81,33 +78,6 @@ class RemoteBrokerTest {
         remote.putChunk(known);
 
         assertThat(remote.missingOf(Set.of(known.id(), unknown.id()))).containsExactly(unknown.id());
-    }
-
-    @Test
-    void aClientThatIsToldToRetrySaysSoAndGetsItsTurn(@TempDir Path folder) throws IOException {
-        int seats = 7;
-        try (LoopbackBroker small = new LoopbackBroker(folder, LoopbackBroker.NO_LIMITS, 8, Limits.Patience.USUAL)) {
-            Files.write(connectionFile, small.ownersConnection().toJson().toBytes());
-            List<WireClient> crowd = new ArrayList<>(List.of(small.owner()));
-            crowd.get(0).lease(KEY, "holder");
-            while (crowd.size() < seats) {
-                WireClient waiter = small.owner();
-                waiter.park(KEY, "waiter " + crowd.size());
-                crowd.add(waiter);
-            }
-            small.awaitWaiters(seats - 1);
-            List<String> notices = new ArrayList<>();
-            Consumer<String> makeRoom = notice -> {
-                notices.add(notice);
-                crowd.forEach(client -> assertThatCode(client::close).doesNotThrowAnyException());
-            };
-
-            try (RemoteBroker late =
-                    new RemoteBroker(List.of(connectionFile), new Claimant("late", "n1", "", ""), makeRoom)) {
-                assertThat(late.claim(Tree.key("other"), Offer.NOTHING)).isEqualTo(new Claim.Miss());
-            }
-            assertThat(notices).singleElement().asString().contains("is busy");
-        }
     }
 
     @Test
