@@ -1,4 +1,4 @@
-"""A launch of a torch.compile program on a fresh node, cold and warm."""
+"""One training step of a small convolutional network under torch.compile, on a fresh node, cold and warm."""
 
 from __future__ import annotations
 
@@ -12,11 +12,17 @@ from testbed import Testbed, require
 
 PROGRAM = """\
 import torch
+from torch import nn
 from torch._dynamo.utils import counters
 
 torch.manual_seed(0)
-model = torch.nn.TransformerEncoderLayer(64, 4, 128, dropout=0.0, activation="gelu", batch_first=True)
-loss = torch.compile(model)(torch.randn(8, 16, 64)).abs().mean()
+widths = [3, 8, 16, 32, 64]
+blocks = [
+    nn.Sequential(nn.Conv2d(given, made, 3, padding=1), nn.BatchNorm2d(made), nn.GELU(), nn.MaxPool2d(2))
+    for given, made in zip(widths, widths[1:])
+]
+model = nn.Sequential(*blocks, nn.Flatten(), nn.Linear(256, 10))
+loss = torch.compile(model)(torch.randn(8, 3, 32, 32)).abs().mean()
 loss.backward()
 print(f"checksum={loss.item():.5f} compiled={counters['inductor']['fxgraph_cache_miss']}")
 """
