@@ -26,12 +26,22 @@ import org.compilebroker.key.Digest;
  *              [path, seconds, nanos, "link", target], ...]}
  * </pre>
  *
- * A gap counts from the end of the file before. It is nearly always 0, and so costs nothing once compressed.
+ * A row's time counts from the row before, and a gap from the end of the file before. A manifest is uploaded whole after
+ * any change, and small differences compress best.
  */
 final class ManifestCodec {
     private static final int FORMAT = 1;
     private static final int MAX_JSON_BYTES = 64 << 20;
     private static final JsonFactory JSON = new JsonFactory();
+
+    /** What a row's numbers count from. */
+    private record Origin(Instant mtime, long position) {
+        static final Origin FIRST = new Origin(Instant.EPOCH, 0);
+
+        Origin after(Entry entry) {
+            return new Origin(entry.mtime(), entry instanceof Entry.File file ? file.end() : position);
+        }
+    }
 
     private ManifestCodec() {}
 
@@ -50,10 +60,10 @@ final class ManifestCodec {
             }
             out.writeEndArray();
             out.writeArrayFieldStart("entries");
-            long position = 0;
+            Origin origin = Origin.FIRST;
             for (Entry entry : manifest.entries()) {
-                write(entry, position, out);
-                position = entry instanceof Entry.File file ? file.end() : position;
+                write(entry, origin, out);
+                origin = origin.after(entry);
             }
             out.writeEndArray();
             out.writeEndObject();
@@ -67,19 +77,20 @@ final class ManifestCodec {
         return chunk;
     }
 
-    private static void write(Entry entry, long position, JsonGenerator out) throws IOException {
+    private static void write(Entry entry, Origin origin, JsonGenerator out) throws IOException {
         out.writeStartArray();
         out.writeString(entry.path());
         Instant mtime = entry.mtime();
-        out.writeNumber(mtime.getEpochSecond());
-        out.writeNumber(mtime.getNano());
+        Instant before = origin.mtime();
+        out.writeNumber(mtime.getEpochSecond() - before.getEpochSecond());
+        out.writeNumber(mtime.getNano() - before.getNano());
         if (entry instanceof Entry.Folder folder) {
             out.writeString("folder");
             out.writeNumber(folder.mode());
         } else if (entry instanceof Entry.File file) {
             out.writeString("file");
             out.writeNumber(file.mode());
-            out.writeNumber(file.offset() - position);
+            out.writeNumber(file.offset() - origin.position());
             out.writeNumber(file.size());
         } else if (entry instanceof Entry.Link link) {
             out.writeString("link");
@@ -118,11 +129,11 @@ final class ManifestCodec {
         List<Entry> entries = new ArrayList<>();
         expect(in, JsonToken.FIELD_NAME);
         expect(in, JsonToken.START_ARRAY);
-        long position = 0;
+        Origin origin = Origin.FIRST;
         while (in.nextToken() == JsonToken.START_ARRAY && entries.size() <= Manifest.MAX_ENTRIES) {
-            Entry entry = readEntry(in, position);
+            Entry entry = readEntry(in, origin);
             entries.add(entry);
-            position = entry instanceof Entry.File file ? file.end() : position;
+            origin = origin.after(entry);
             expect(in, JsonToken.END_ARRAY);
         }
         Manifest manifest = new Manifest(entries, chunks);
@@ -130,12 +141,12 @@ final class ManifestCodec {
         return manifest;
     }
 
-    private static Entry readEntry(JsonParser in, long position) throws IOException {
+    private static Entry readEntry(JsonParser in, Origin origin) throws IOException {
         String path = text(in);
-        Instant mtime = Instant.ofEpochSecond(number(in), number(in));
+        Instant mtime = origin.mtime().plusSeconds(number(in)).plusNanos(number(in));
         return switch (text(in)) {
             case "folder" -> new Entry.Folder(path, smallNumber(in), mtime);
-            case "file" -> new Entry.File(path, smallNumber(in), mtime, position + number(in), number(in));
+            case "file" -> new Entry.File(path, smallNumber(in), mtime, origin.position() + number(in), number(in));
             case "link" -> new Entry.Link(path, mtime, text(in));
             default -> throw new IOException("'" + path + "' is of an unknown kind");
         };

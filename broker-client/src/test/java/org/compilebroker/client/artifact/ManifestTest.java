@@ -20,7 +20,7 @@ class ManifestTest {
     @Test
     void theStoredFormIsReadAndWrittenAsDocumented() throws DamagedArtifactException {
         Chunk stored = withEntries("""
-                ["lib",1,2,"folder",493],["lib/a.so",3,4,"file",420,0,10],["a.so",5,6,"link","lib/a.so"]""");
+                ["lib",1,2,"folder",493],["lib/a.so",2,2,"file",420,0,10],["a.so",2,2,"link","lib/a.so"]""");
         Manifest manifest = new Manifest(
                 List.of(
                         new Entry.Folder("lib", 0755, Instant.ofEpochSecond(1, 2)),
