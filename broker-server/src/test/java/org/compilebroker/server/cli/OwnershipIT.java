@@ -7,16 +7,19 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.compilebroker.client.protocol.Connection;
+import org.compilebroker.key.Digest;
+import org.compilebroker.server.FormatOne;
 import org.compilebroker.server.cli.Installation.Result;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -114,12 +117,29 @@ class OwnershipIT {
 
     @Test
     void aNewerFormatIsRefusedUntouched() throws IOException {
-        assertRefusedUntouched("format", "compile-broker store format 2\n", 1, "has format 2");
+        Path folder = FormatOne.copyDataTo(broker.data.path());
+        Files.writeString(folder.resolve("format"), "compile-broker store format 2\n");
+        Map<Path, String> before = stateOf(folder);
+
+        for (Result result : List.of(broker.start(), broker.run("serve"), broker.run("verify"))) {
+            assertThat(result.status()).isEqualTo(1);
+            assertThat(result.err()).contains("has format 2", "newer release");
+        }
+
+        assertThat(stateOf(folder)).isEqualTo(before);
     }
 
     @Test
     void aFolderWithOtherFilesIsRefusedUntouched() throws IOException {
-        assertRefusedUntouched("thesis.tex", "\\begin{document}", 2, "is not a broker's data folder");
+        Path folder = Files.createDirectories(broker.data.path());
+        Files.writeString(folder.resolve("thesis.tex"), "\\begin{document}");
+        Map<Path, String> before = stateOf(folder);
+
+        Result result = broker.start();
+
+        assertThat(result.status()).isEqualTo(2);
+        assertThat(result.err()).contains("is not a broker's data folder");
+        assertThat(stateOf(folder)).isEqualTo(before);
     }
 
     @Test
@@ -137,18 +157,18 @@ class OwnershipIT {
         assertThat(broker.home).isEmptyDirectory();
     }
 
-    private void assertRefusedUntouched(String name, String content, int status, String cause) throws IOException {
-        Path folder = Files.createDirectories(broker.data.path());
-        Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwxr-xr-x"));
-        Path file = Files.writeString(folder.resolve(name), content);
-
-        Result result = broker.start();
-
-        assertThat(result.status()).isEqualTo(status);
-        assertThat(result.err()).contains(cause);
-        assertThat(folder.toFile().list()).containsExactly(name);
-        assertThat(file).hasContent(content);
-        assertThat(Files.getPosixFilePermissions(folder)).isNotEqualTo(PrivateFiles.FOLDER_MODE);
+    /** A file's change time also tells of a new mode, and a folder's of a file that came and went. */
+    private static Map<Path, String> stateOf(Path folder) throws IOException {
+        Map<Path, String> state = new HashMap<>();
+        try (Stream<Path> tree = Files.walk(folder)) {
+            for (Path path : tree.toList()) {
+                state.put(
+                        path,
+                        Files.readAttributes(path, "unix:lastModifiedTime,ctime")
+                                + (Files.isDirectory(path) ? "" : " " + Digest.ofFile(path)));
+            }
+        }
+        return state;
     }
 
     private void writeHeartbeat(ProcessId process, Instant written) {
