@@ -11,6 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import capacity
 import cluster
 import numba_runs
 import startup
@@ -25,6 +26,11 @@ FIGURES = {
     "restore": transfers.restore,
     "files": transfers.files,
     "tenfold": transfers.tenfold,
+    "serve": capacity.serve,
+    "claims": capacity.claims,
+    "waiters": capacity.waiters,
+    "storm": capacity.storm,
+    "growth": capacity.growth,
     "nbody": numba_runs.nbody,
     "library": numba_runs.library,
     "torch": torch_runs.launch,

@@ -38,6 +38,7 @@ public final class Installation implements AutoCloseable {
     final Map<String, String> variables = new HashMap<>();
 
     private final List<ProcessHandle> started = new ArrayList<>();
+    private final List<String> command = new ArrayList<>(List.of(COMMAND.toString()));
 
     public Installation(Path home) {
         this.home = home;
@@ -99,9 +100,15 @@ public final class Installation implements AutoCloseable {
         return this;
     }
 
+    /** Runs every command through another, such as {@code prlimit}. */
+    Installation under(String... wrapper) {
+        command.addAll(0, List.of(wrapper));
+        return this;
+    }
+
     Process spawn(String... arguments) throws IOException {
-        ProcessBuilder builder = new ProcessBuilder(Stream.concat(Stream.of(COMMAND.toString()), Stream.of(arguments))
-                .toList());
+        ProcessBuilder builder = new ProcessBuilder(
+                Stream.concat(command.stream(), Stream.of(arguments)).toList());
         builder.environment().putAll(variables);
         Process process = builder.directory(home.toFile()).start();
         started.add(process.toHandle());
