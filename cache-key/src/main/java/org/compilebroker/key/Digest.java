@@ -10,6 +10,7 @@ import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.Locale;
 
 /** A SHA-256 value. Its text is 64 lower-case hexadecimal digits, so it is safe in a path or a URL. */
 public final class Digest implements Comparable<Digest> {
@@ -29,7 +30,12 @@ public final class Digest implements Comparable<Digest> {
         if (hex.length() != 2 * BYTES) {
             throw new IllegalArgumentException("a digest has 64 hexadecimal digits, not " + hex.length());
         }
-        return fromBytes(HexFormat.of().parseHex(hex));
+        for (int i = 0; i < hex.length(); i++) {
+            if (!HexFormat.isHexDigit(hex.charAt(i))) {
+                throw new IllegalArgumentException("a digest has only hexadecimal digits");
+            }
+        }
+        return new Digest(hex.toLowerCase(Locale.ROOT));
     }
 
     /** The inverse of {@link #toBytes}. */

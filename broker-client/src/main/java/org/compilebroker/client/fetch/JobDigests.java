@@ -22,7 +22,7 @@ record JobDigests(Job job, Recipe recipe, RuntimeKind runtime, Toolchain toolcha
     static final String SOFTWARE = "software";
     static final String SOURCES = "sources";
 
-    private static final String NAME = "runtime=";
+    private static final String NAME = "jits=";
     private static final String VARIABLE = "COMPILE_BROKER_DIGESTS";
 
     boolean apply() {

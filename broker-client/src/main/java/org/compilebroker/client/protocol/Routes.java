@@ -54,8 +54,10 @@ public final class Routes {
         /** {@code {}}: a restore failed, so the broker checks the artifact and drops it if it is damaged. */
         CHECK;
 
+        private final String segment = name().toLowerCase(Locale.ROOT);
+
         public String segment() {
-            return name().toLowerCase(Locale.ROOT);
+            return segment;
         }
     }
 

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -56,17 +57,28 @@ final class History {
 
     private final Notebook<Tally> tallies;
     private final InstantSource clock;
+    private long currentMinute = Long.MIN_VALUE;
+    private List<String> currentPages = List.of();
 
     History(RocksStore store, InstantSource clock) throws StoreException {
         this.tallies = store.notebook("tallies", Tally::fromJson, Tally::toJson);
         this.clock = clock;
     }
 
-    void add(Tally tally) {
-        tallies.merge(TOTAL, tally, Tally::plus);
+    synchronized void add(Tally tally) {
         long now = clock.instant().getEpochSecond();
+        if (now / Grain.MINUTE.seconds != currentMinute) {
+            turnPages(now);
+        }
+        for (String page : currentPages) {
+            tallies.merge(page, tally, Tally::plus);
+        }
+    }
+
+    private void turnPages(long now) {
+        currentMinute = now / Grain.MINUTE.seconds;
+        currentPages = List.of(TOTAL, Grain.MINUTE.pageAt(now), Grain.HALF_HOUR.pageAt(now));
         for (Grain grain : Grain.values()) {
-            tallies.merge(grain.pageAt(now), tally, Tally::plus);
             tallies.pages()
                     .subMap(grain.name(), grain.pageAt(now - grain.keptSeconds))
                     .keySet()

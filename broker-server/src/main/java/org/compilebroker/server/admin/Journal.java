@@ -7,6 +7,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.Optional;
 import org.compilebroker.client.protocol.Claim;
 import org.compilebroker.client.protocol.ClaimRequest;
+import org.compilebroker.client.protocol.Claimant;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.protocol.Problem;
 import org.compilebroker.client.protocol.Units;
@@ -40,15 +41,12 @@ public final class Journal implements Observer {
         ADMIN
     }
 
-    /** One process's need for one key, which counts once however often it asks. */
-    private record Asker(String claimant, ArtifactId id) {}
-
     private final RocksStore store;
     private final InstantSource clock;
     private final History history;
     private final Recent events;
     private final Recent failures;
-    private final Forgetful<Asker, Boolean> isWaiting = new Forgetful<>(ASKERS);
+    private final Forgetful<Long, Boolean> isWaiting = new Forgetful<>(ASKERS);
     private final Forgetful<Namespace, Instant> minuteOfRefusal = new Forgetful<>(REFUSED_NAMESPACES);
 
     Journal(RocksStore store, InstantSource clock) throws StoreException {
@@ -76,7 +74,7 @@ public final class Journal implements Observer {
         if (request.purpose().isEmpty()) {
             return;
         }
-        Asker asker = new Asker(request.claimant().id(), id);
+        long asker = askerOf(request.claimant(), id);
         Optional<Boolean> before = isWaiting.put(asker, false);
         if (!before.orElse(true)) {
             return;
@@ -89,6 +87,13 @@ public final class Journal implements Observer {
         } else {
             history.add(Tally.one(Count.MISSES));
         }
+    }
+
+    /** One process's need for one key, which counts once however often it asks. A collision only loses a count. */
+    private static long askerOf(Claimant claimant, ArtifactId id) {
+        int artifact = 31 * id.namespace().name().hashCode() + id.key().hashCode();
+        return (long) artifact << Integer.SIZE
+                | Integer.toUnsignedLong(claimant.id().hashCode());
     }
 
     private static Duration buildTimeOf(Artifact artifact) {

@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.compilebroker.client.protocol.Claim;
@@ -50,6 +51,7 @@ public final class Misses implements Observer {
     private final RocksStore store;
     private final Executor executor;
     private final Recent recent;
+    private final AtomicInteger unexplained = new AtomicInteger();
     private final Forgetful<ArtifactId, Loss> losses = new Forgetful<>(REMEMBERED_KEYS);
     private final Forgetful<ArtifactId, Boolean> unbuilt = new Forgetful<>(KEPT);
 
@@ -83,7 +85,13 @@ public final class Misses implements Observer {
     public void committed(Artifact artifact) {
         Optional<Loss> loss = losses.remove(artifact.id());
         try {
-            executor.execute(() -> loss.ifPresentOrElse(why -> explain(artifact, why), () -> explain(artifact)));
+            unexplained.incrementAndGet();
+            executor.execute(() -> {
+                // Each looks at all artifacts, so in a flood those that later ones will push out are skipped.
+                if (unexplained.decrementAndGet() < KEPT) {
+                    loss.ifPresentOrElse(why -> explain(artifact, why), () -> explain(artifact));
+                }
+            });
         } catch (RejectedExecutionException stopping) {
             // The commit stands, with no explanation.
         }
@@ -121,8 +129,9 @@ public final class Misses implements Observer {
     /** The recipe's latest artifacts, and its latest with the same inputs and with the same architecture. */
     private Stream<Artifact> candidatesFor(Artifact artifact) {
         Artifact.Origin own = artifact.origin();
+        Warmth.Recipe recipe = Warmth.Recipe.of(artifact);
         List<Artifact> earlier = store.artifacts()
-                .filter(other -> Warmth.Recipe.of(other).equals(Warmth.Recipe.of(artifact)))
+                .filter(other -> Warmth.Recipe.of(other).equals(recipe))
                 .filter(other -> other.origin().created().isBefore(own.created()))
                 .sorted(Warmth.OLDEST_FIRST.reversed())
                 .toList();

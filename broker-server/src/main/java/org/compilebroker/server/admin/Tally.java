@@ -1,14 +1,13 @@
 package org.compilebroker.server.admin;
 
 import java.time.Duration;
-import java.util.EnumMap;
-import java.util.Map;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.protocol.MalformedMessageException;
 
 /** What happened in some span of time. */
-record Tally(Map<Count, Long> counts) {
-    static final Tally NOTHING = new Tally(Map.of());
+@SuppressWarnings("EnumOrdinal") // Every claim adds one up three times, so it is an array.
+final class Tally {
+    static final Tally NOTHING = new Tally();
 
     enum Count {
         HITS("hits"),
@@ -29,31 +28,40 @@ record Tally(Map<Count, Long> counts) {
         }
     }
 
+    private final long[] counts = new long[Count.values().length];
+
+    private Tally() {}
+
     static Tally one(Count count) {
-        return new Tally(Map.of(count, 1L));
+        Tally tally = new Tally();
+        tally.counts[count.ordinal()] = 1;
+        return tally;
     }
 
     static Tally one(Count count, Count millis, Duration time) {
-        return new Tally(Map.of(count, 1L, millis, time.toMillis()));
+        Tally tally = one(count);
+        tally.counts[millis.ordinal()] = time.toMillis();
+        return tally;
     }
 
     long get(Count count) {
-        return counts.getOrDefault(count, 0L);
+        return counts[count.ordinal()];
     }
 
     Tally plus(Tally other) {
-        Map<Count, Long> sums = new EnumMap<>(Count.class);
-        sums.putAll(counts);
-        other.counts.forEach((count, more) -> sums.merge(count, more, Long::sum));
-        return new Tally(sums);
+        Tally sum = new Tally();
+        for (int i = 0; i < counts.length; i++) {
+            sum.counts[i] = counts[i] + other.counts[i];
+        }
+        return sum;
     }
 
     static Tally fromJson(JsonObject json) throws MalformedMessageException {
-        Map<Count, Long> counts = new EnumMap<>(Count.class);
+        Tally tally = new Tally();
         for (Count count : Count.values()) {
-            counts.put(count, json.has(count.field) ? json.count(count.field) : 0);
+            tally.counts[count.ordinal()] = json.has(count.field) ? json.count(count.field) : 0;
         }
-        return new Tally(counts);
+        return tally;
     }
 
     JsonObject toJson() {

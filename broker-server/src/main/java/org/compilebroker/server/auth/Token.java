@@ -1,5 +1,7 @@
 package org.compilebroker.server.auth;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.HexFormat;
@@ -10,11 +12,13 @@ public final class Token {
     private static final int RANDOM_BYTES = 32;
 
     private final String secret;
-    private final byte[] hash;
+    private final Digest hash;
+    private final byte[] hashText;
 
     public Token(String secret) {
         this.secret = secret;
-        this.hash = Digest.of(secret).toBytes();
+        this.hash = Digest.of(secret);
+        this.hashText = hash.toString().getBytes(US_ASCII);
     }
 
     public static Token random() {
@@ -25,12 +29,12 @@ public final class Token {
 
     /** Takes a time that tells nothing about the secret, not even its length. */
     public boolean matches(Token other) {
-        return MessageDigest.isEqual(hash, other.hash);
+        return MessageDigest.isEqual(hashText, other.hashText);
     }
 
     /** All that is stored of an issued token. A secret of 256 random bits needs neither salt nor stretching. */
     Digest hash() {
-        return Digest.fromBytes(hash);
+        return hash;
     }
 
     public String reveal() {

@@ -26,10 +26,15 @@ final class ClaimDesk {
 
     private record Parked(CompletableFuture<Claim> answer, Token token) {}
 
+    private record HitReply(Claim.Hit hit, Reply reply) {}
+
     private final Broker broker;
     private final Authenticator authenticator;
     private final Function<Namespace, Optional<PlainChunks>> plainChunks;
     private final Set<Parked> parked = ConcurrentHashMap.newKeySet();
+
+    /** The nodes of a job come together, and all get the same bytes. */
+    private volatile @Nullable HitReply latest;
 
     ClaimDesk(Broker broker, Authenticator authenticator, Function<Namespace, Optional<PlainChunks>> plainChunks) {
         this.broker = broker;
@@ -87,6 +92,12 @@ final class ClaimDesk {
 
     private Reply hitFor(Access access, ArtifactRef found) {
         ArtifactRef artifact = access.readOnly() ? new ArtifactRef(found.manifest(), found.generation(), false) : found;
-        return Reply.of(new Claim.Hit(artifact, plainChunks.apply(access.namespace())).toJson());
+        Claim.Hit hit = new Claim.Hit(artifact, plainChunks.apply(access.namespace()));
+        HitReply known = latest;
+        if (known == null || !known.hit.equals(hit)) {
+            known = new HitReply(hit, Reply.of(hit.toJson()));
+            latest = known;
+        }
+        return known.reply;
     }
 }
