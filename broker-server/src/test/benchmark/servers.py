@@ -69,7 +69,9 @@ class Broker(Server):
 
     def load(self, *arguments: object) -> Any:
         """The figures of one run of org.compilebroker.load.LoadGenerator."""
-        command = [*_java(self.bed, "-Xmx3g", "LoadGenerator"), self.connection_file, *arguments]
+        # With little to encrypt, its own compiler and collector would only take the broker's cores.
+        quiet = ["-XX:TieredStopAtLevel=1", "-Xmn1g"] if arguments[0] == "waiters" else []
+        command = [*_java(self.bed, "LoadGenerator", "-Xmx3g", *quiet), self.connection_file, *arguments]
         return json.loads(_output(command).splitlines()[-1])
 
 
@@ -88,7 +90,7 @@ def running_broker(bed: Testbed) -> Iterator[Broker]:
 def running_unencrypted_broker(bed: Testbed) -> Iterator[Broker]:
     home = bed.folder()
     file = home / "connection.json"
-    with _running([*_java(bed, "-Xmx512m", "UnencryptedBroker"), home / "store", file], home, file.exists) as pid:
+    with _running([*_java(bed, "UnencryptedBroker", "-Xmx512m"), home / "store", file], home, file.exists) as pid:
         yield Broker(pid, bed, file)
 
 
@@ -117,11 +119,11 @@ def program(name: str) -> str | None:
     return shutil.which(name, path=os.environ["PATH"] + ":/usr/sbin")
 
 
-def _java(bed: Testbed, heap: str, main: str) -> list[object]:
+def _java(bed: Testbed, main: str, *options: str) -> list[object]:
     native = LIB / "native" / platform.machine().replace("ppc64", "powerpc64")
     natives = [f"-Djava.library.path={native}", f"-DZstdNativePath={native}/libzstd-jni.so"]
     class_path = f"{_load_generator(bed)}:{CHECKOUT}/broker-server/src/test/resources:{LIB}/*"
-    return [JDK / "java", heap, "-XX:+UseSerialGC", *natives, "-cp", class_path, f"org.compilebroker.load.{main}"]
+    return [JDK / "java", *options, "-XX:+UseSerialGC", *natives, "-cp", class_path, f"org.compilebroker.load.{main}"]
 
 
 @functools.cache

@@ -28,10 +28,15 @@ def rank(bed: Testbed, report: Report) -> None:
     java = bed.project({"java": f"#!/bin/sh\necho >>'{jvms}'\nexec '{JAVA}' \"$@\"\n"}) / "java"
     java.chmod(0o755)
     node = bed.fresh_node()
+    steps: dict[Path, int] = {}
     ranks = map(str, itertools.count())
 
     def next_rank(project: Path, *command: str) -> Cost:
-        step = {"SLURM_JOB_ID": "1", "SLURM_STEP_ID": "0", "SLURM_PROCID": next(ranks)}
+        step = {
+            "SLURM_JOB_ID": "1",
+            "SLURM_STEP_ID": str(steps.setdefault(project, len(steps))),
+            "SLURM_PROCID": next(ranks),
+        }
         return node.run(project, *command, COMPILE_BROKER_JAVA=str(java), **step)
 
     projects = published_projects(bed)

@@ -36,13 +36,13 @@ public final class Crowds {
             long heapBefore = liveHeapBytes(brokerPid);
             long start = System.nanoTime();
             Semaphore arriving = new Semaphore(ARRIVING_AT_ONCE);
-            List<CompletableFuture<Claim>> answers = new ArrayList<>();
+            List<CompletableFuture<byte[]>> replies = new ArrayList<>();
             for (int i = 0; i < count; i++) {
                 String node = "node" + i;
                 arriving.acquireUninterruptibly();
-                answers.add(fleet.connect()
+                replies.add(fleet.connect()
                         .whenComplete((line, failure) -> arriving.release())
-                        .thenCompose(line -> line.claim(key, node)));
+                        .thenCompose(line -> line.lastReplyToClaim(key, node)));
             }
             arriving.acquireUninterruptibly(ARRIVING_AT_ONCE);
             fleet.connect()
@@ -55,8 +55,13 @@ public final class Crowds {
             JsonObject figures = builder.finishBuilding();
             long committed = System.nanoTime();
             builder.commit();
+            replies.forEach(reply -> reply.exceptionally(countedBelow -> null).join());
+            double wakeSeconds = secondsSince(committed);
+            List<CompletableFuture<Claim>> answers = replies.stream()
+                    .map(reply -> reply.thenApply(Line::claimIn))
+                    .toList();
             int errors = errorsOf(answers);
-            return figures.putFraction("wakeSeconds", secondsSince(committed))
+            return figures.putFraction("wakeSeconds", wakeSeconds)
                     .putFraction("parkSeconds", parkSeconds)
                     .put("heapBytesEach", heapBytes / count)
                     .put("errors", errors)

@@ -71,17 +71,21 @@ final class Line extends SimpleChannelInboundHandler<FullHttpResponse> {
         return call(HttpMethod.POST, Routes.action(key, action), body.toBytes());
     }
 
-    /** Claims again for as long as another holds the lease. */
     CompletableFuture<Claim> claim(Key key, String node) {
+        return lastReplyToClaim(key, node).thenApply(Line::claimIn);
+    }
+
+    /** Claims again for as long as another holds the lease. Parsing thousands would take the CPU from the broker. */
+    CompletableFuture<byte[]> lastReplyToClaim(Key key, String node) {
         ClaimRequest request =
                 new ClaimRequest(new Claimant(node, node, "7", ""), Offer.BUILD, Routes.MAX_POLL, Optional.of(PURPOSE));
         return post(key, Routes.Action.CLAIM, request.toJson())
-                .thenApply(Line::claimIn)
-                .thenCompose(claim ->
-                        claim instanceof Claim.Held ? claim(key, node) : CompletableFuture.completedFuture(claim));
+                .thenCompose(json -> new String(json, StandardCharsets.UTF_8).contains("\"held\"")
+                        ? lastReplyToClaim(key, node)
+                        : CompletableFuture.completedFuture(json));
     }
 
-    private static Claim claimIn(byte[] json) {
+    static Claim claimIn(byte[] json) {
         try {
             return Claim.fromJson(JsonObject.parse(json));
         } catch (IOException e) {

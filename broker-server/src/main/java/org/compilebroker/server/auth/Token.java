@@ -1,7 +1,5 @@
 package org.compilebroker.server.auth;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.HexFormat;
@@ -12,13 +10,11 @@ public final class Token {
     private static final int RANDOM_BYTES = 32;
 
     private final String secret;
-    private final Digest hash;
-    private final byte[] hashText;
+    private final byte[] hash;
 
     public Token(String secret) {
         this.secret = secret;
-        this.hash = Digest.of(secret);
-        this.hashText = hash.toString().getBytes(US_ASCII);
+        this.hash = Digest.of(secret).toBytes();
     }
 
     public static Token random() {
@@ -29,12 +25,12 @@ public final class Token {
 
     /** Takes a time that tells nothing about the secret, not even its length. */
     public boolean matches(Token other) {
-        return MessageDigest.isEqual(hashText, other.hashText);
+        return MessageDigest.isEqual(hash, other.hash);
     }
 
     /** All that is stored of an issued token. A secret of 256 random bits needs neither salt nor stretching. */
     Digest hash() {
-        return hash;
+        return Digest.fromBytes(hash);
     }
 
     public String reveal() {
