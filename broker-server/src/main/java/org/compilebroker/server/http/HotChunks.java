@@ -84,10 +84,13 @@ final class HotChunks {
     }
 
     private Entry load(ChunkId id) {
+        // One task: a second stage would run here, on an event loop and under the lock, if the first were done already.
         Entry entry = new Entry(
                 id,
-                CompletableFuture.supplyAsync(() -> store.chunkSize(id.namespace(), id.digest()), readers)
-                        .thenCompose(size -> readWhenThereIsRoom(id, size)));
+                completedFuture(id)
+                        .thenComposeAsync(
+                                wanted -> readWhenThereIsRoom(id, store.chunkSize(id.namespace(), id.digest())),
+                                readers));
         entries.put(id, entry);
         entry.popular = !askedForOnce.add(id);
         if (askedForOnce.size() > REMEMBERED_REQUESTS) {
