@@ -39,7 +39,11 @@ final class Workers {
         List<Thread> helpers = new ArrayList<>();
         for (int i = 1; i < Math.min(MAX_THREADS, bytes / BYTES_PER_THREAD); i++) {
             Thread helper = new Thread(worker, "chunks-" + i);
-            helper.start();
+            try {
+                helper.start();
+            } catch (OutOfMemoryError noMoreThreads) {
+                break; // The user's limit of processes is reached, and those that run can do it all.
+            }
             helpers.add(helper);
         }
         worker.run();

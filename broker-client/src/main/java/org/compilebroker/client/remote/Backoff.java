@@ -5,7 +5,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongSupplier;
 
 /**
  * Paces the repeats of one request to a busy server. Each pause is what the server asked for plus a random part, which
@@ -20,32 +22,49 @@ final class Backoff {
     private static final Duration MAX_PAUSE = Duration.ofSeconds(30);
     private static final int MAX_DOUBLINGS = 3;
 
-    private Duration paused = Duration.ZERO;
+    private final Runnable onLongWait;
+    private final AtomicBoolean givenUp;
+    private final LongSupplier nanoClock;
+    private long firstRefusalNanos;
     private int pauses;
+
+    /**
+     * @param onLongWait runs once the pauses are worth a line in a job's log
+     * @param givenUp shared by a process's requests, so that it does not wait again for each artifact and each way to it
+     */
+    Backoff(Runnable onLongWait, AtomicBoolean givenUp, LongSupplier nanoClock) {
+        this.onLongWait = onLongWait;
+        this.givenUp = givenUp;
+        this.nanoClock = nanoClock;
+    }
 
     /** Empty once patience is over. */
     Optional<Duration> next(Duration retryAfter) {
-        if (paused.compareTo(PATIENCE) >= 0) {
+        if (pauses == 0) {
+            firstRefusalNanos = nanoClock.getAsLong();
+        }
+        if (givenUp.get() || waited().compareTo(PATIENCE) >= 0) {
+            givenUp.set(true);
             return Optional.empty();
         }
         long askedNanos = Collections.min(List.of(retryAfter, MAX_PAUSE)).toNanos();
         long spreadNanos = Math.max(askedNanos, MIN_SPREAD.toNanos()) << Math.min(pauses++, MAX_DOUBLINGS);
         Duration pause = Duration.ofNanos(
                 askedNanos + ThreadLocalRandom.current().nextLong(Math.min(spreadNanos, MAX_PAUSE.toNanos())));
-        paused = paused.plus(pause);
         return Optional.of(pause);
     }
 
-    /**
-     * Sleeps and returns true, if {@code response} asks for a repeat that is still worth making.
-     *
-     * @param onLongWait runs once the pauses are worth a line in a job's log
-     */
-    boolean pausesFor(Response response, Runnable onLongWait) {
+    /** Not only in pauses: the broker keeps each repeat in its queue for longer than those before it refuses. */
+    private Duration waited() {
+        return Duration.ofNanos(nanoClock.getAsLong() - firstRefusalNanos);
+    }
+
+    /** Sleeps and returns true, if {@code response} asks for a repeat that is still worth making. */
+    boolean pausesFor(Response response) {
         Optional<Duration> pause =
                 response.retryAfter().isPresent() ? next(response.retryAfter().get()) : Optional.empty();
         if (pause.isPresent()) {
-            if (paused.compareTo(UNANNOUNCED) > 0) {
+            if (waited().plus(pause.get()).compareTo(UNANNOUNCED) > 0) {
                 onLongWait.run();
             }
             sleep(pause.get());

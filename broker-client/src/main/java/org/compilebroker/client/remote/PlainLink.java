@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import org.compilebroker.client.artifact.ChunkSource;
 import org.compilebroker.client.protocol.Address;
 import org.compilebroker.client.protocol.JsonObject;
@@ -32,24 +33,24 @@ public final class PlainLink implements ChunkSource, AutoCloseable {
     private final Address origin;
     private final String prefix;
     private final String name;
-    private final Runnable onLongWait;
+    private final Supplier<Backoff> backoffs;
     private final Deque<HttpConnection> idle = new ConcurrentLinkedDeque<>();
 
-    private PlainLink(Address peer, Address origin, String prefix, String name, Runnable onLongWait) {
+    private PlainLink(Address peer, Address origin, String prefix, String name, Supplier<Backoff> backoffs) {
         this.peer = peer;
         this.origin = origin;
         this.prefix = prefix;
         this.name = name;
-        this.onLongWait = onLongWait;
+        this.backoffs = backoffs;
     }
 
-    static PlainLink direct(Address origin, PlainChunks chunks, Runnable onLongWait) {
-        return new PlainLink(origin, origin, chunks.prefix(), "the plain port at " + origin, onLongWait);
+    static PlainLink direct(Address origin, PlainChunks chunks, Supplier<Backoff> backoffs) {
+        return new PlainLink(origin, origin, chunks.prefix(), "the plain port at " + origin, backoffs);
     }
 
     /** Asks for whole URLs, which a forward proxy needs and a reverse proxy accepts. */
-    static PlainLink through(Address proxy, Address origin, PlainChunks chunks, Runnable onLongWait) {
-        return new PlainLink(proxy, origin, "http://" + origin + chunks.prefix(), "the proxy at " + proxy, onLongWait);
+    static PlainLink through(Address proxy, Address origin, PlainChunks chunks, Supplier<Backoff> backoffs) {
+        return new PlainLink(proxy, origin, "http://" + origin + chunks.prefix(), "the proxy at " + proxy, backoffs);
     }
 
     /** For messages. */
@@ -60,9 +61,9 @@ public final class PlainLink implements ChunkSource, AutoCloseable {
     @Override
     public ByteBuffer get(Digest id, byte[] spare) throws IOException {
         Request request = Request.download(prefix + id, spare);
-        Backoff backoff = new Backoff();
+        Backoff backoff = backoffs.get();
         Response response = send(request);
-        while (isFromABusyBroker(response) && backoff.pausesFor(response, onLongWait)) {
+        while (isFromABusyBroker(response) && backoff.pausesFor(response)) {
             response = send(request);
         }
         if (response.status() != Response.OK) {

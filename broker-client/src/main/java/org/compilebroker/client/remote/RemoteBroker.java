@@ -184,14 +184,14 @@ public final class RemoteBroker implements AutoCloseable {
 
     public PlainLink linkTo(PlainChunks chunks) throws BrokerException {
         Address origin = new Address(chunks.host().orElse(transport.dialer().host()), chunks.port());
-        return PlainLink.direct(origin, chunks, transport::tellOfBusyBroker);
+        return PlainLink.direct(origin, chunks, transport::newBackoff);
     }
 
     /** Every node names the broker as the connection file does, so that the proxy keeps one copy for all. */
     public PlainLink linkThrough(Address proxy, PlainChunks chunks) throws BrokerException {
         Address origin = new Address(
                 chunks.host().orElse(transport.connection().address().host()), chunks.port());
-        return PlainLink.through(proxy, origin, chunks, transport::tellOfBusyBroker);
+        return PlainLink.through(proxy, origin, chunks, transport::newBackoff);
     }
 
     public List<ArtifactSummary> list() throws BrokerException {

@@ -55,6 +55,7 @@ final class Transport implements AutoCloseable {
     private final List<Path> connectionFiles;
     private final Consumer<String> notices;
     private final AtomicBoolean toldOfBusyBroker = new AtomicBoolean();
+    private final AtomicBoolean gaveUpOnBusyBroker = new AtomicBoolean();
     private final AtomicReference<@Nullable Dial> ahead = new AtomicReference<>();
     private final Deque<HttpConnection> idle = new ConcurrentLinkedDeque<>();
     private final Deque<HttpConnection> keptForHeartbeats = new ConcurrentLinkedDeque<>();
@@ -86,15 +87,19 @@ final class Transport implements AutoCloseable {
 
     /** @param request what to send after so many failed tries */
     Response send(IntFunction<Request> request) throws BrokerException {
-        Backoff backoff = new Backoff();
+        Backoff backoff = newBackoff();
         Response response = sendThroughOutages(request);
-        while (backoff.pausesFor(response, this::tellOfBusyBroker) && !closed) {
+        while (backoff.pausesFor(response) && !closed) {
             response = sendThroughOutages(request);
         }
         return response;
     }
 
-    void tellOfBusyBroker() {
+    Backoff newBackoff() {
+        return new Backoff(this::tellOfBusyBroker, gaveUpOnBusyBroker, System::nanoTime);
+    }
+
+    private void tellOfBusyBroker() {
         if (!toldOfBusyBroker.getAndSet(true)) {
             notices.accept(name() + " is busy; waiting up to " + Units.format(Backoff.PATIENCE) + " for a turn.");
         }

@@ -5,17 +5,22 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class BackoffTest {
     private static final Duration ASKED = Duration.ofSeconds(2);
 
+    private final AtomicLong nanos = new AtomicLong();
+    private final AtomicBoolean givenUp = new AtomicBoolean();
+
     @Test
     void nodesThatWereRefusedTogetherComeBackApartAndNeverEarly() {
-        List<Duration> pauses = Stream.generate(() -> new Backoff().next(ASKED).orElseThrow())
+        List<Duration> pauses = Stream.generate(() -> backoff().next(ASKED).orElseThrow())
                 .limit(1000)
                 .toList();
 
@@ -25,15 +30,20 @@ class BackoffTest {
     }
 
     @ParameterizedTest
-    @ValueSource(longs = {0, 1, Integer.MAX_VALUE})
-    void whateverIsAskedThePausesEndSoonAfterPatienceDoes(long seconds) {
-        Backoff backoff = new Backoff();
+    @CsvSource({"0, 0", "1, 0", "2147483647, 0", "1, 10"})
+    void whateverIsAskedAndHoweverLongARefusalTakesTheWaitEndsSoonAfterPatienceDoes(long asked, long queued) {
+        Backoff backoff = backoff();
 
-        Duration total = Stream.generate(() -> backoff.next(Duration.ofSeconds(seconds)))
+        Stream.generate(() -> backoff.next(Duration.ofSeconds(asked)))
                 .takeWhile(Optional::isPresent)
-                .map(Optional::get)
-                .reduce(Duration.ZERO, Duration::plus);
+                .forEach(
+                        pause -> nanos.addAndGet(pause.get().plusSeconds(queued).toNanos()));
 
-        assertThat(total).isBetween(Backoff.PATIENCE, Backoff.PATIENCE.plusMinutes(1));
+        assertThat(Duration.ofNanos(nanos.get())).isBetween(Backoff.PATIENCE, Backoff.PATIENCE.plusMinutes(1));
+        assertThat(backoff().next(ASKED)).as("the next request's pause").isEmpty();
+    }
+
+    private Backoff backoff() {
+        return new Backoff(() -> {}, givenUp, nanos::get);
     }
 }
