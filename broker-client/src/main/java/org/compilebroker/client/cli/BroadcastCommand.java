@@ -2,10 +2,14 @@ package org.compilebroker.client.cli;
 
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Optional;
 import org.compilebroker.client.fetch.Broadcast;
 import org.compilebroker.client.fetch.Policy;
+import org.compilebroker.client.fetch.Project;
+import org.compilebroker.client.node.Log;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.protocol.Units;
+import org.compilebroker.client.recipe.RecipeException;
 import org.compilebroker.client.scheduler.Courier;
 import org.compilebroker.client.scheduler.slurm.Sbcast;
 import picocli.CommandLine.Model.CommandSpec;
@@ -16,6 +20,8 @@ final class BroadcastCommand implements Command {
         Arguments.declareRecipe(spec);
         Arguments.declarePolicy(spec);
         Arguments.declareJson(spec);
+        Arguments.declareOperands(spec, "CMD", "0..*", "The command as run gets it, after --. It is not run.");
+        spec.parser().stopAtPositional(true);
     }
 
     @Override
@@ -29,7 +35,28 @@ final class BroadcastCommand implements Command {
         if (Sbcast.isALaterTask(invocation.environment())) {
             return ExitStatus.DONE;
         }
-        Broadcast.Result result = new Broadcast(invocation.site(policy), courier).send(invocation.project(arguments));
+        boolean isGuessed = Guess.isNeeded(invocation.recipe(arguments), arguments.operands());
+        Broadcast.Result result;
+        try {
+            Optional<IOException> rootProblem = invocation.launcher().rootProblem();
+            if (rootProblem.isPresent()) {
+                throw rootProblem.get();
+            }
+            Project project = Guess.project(arguments, arguments.operands(), invocation);
+            result = new Broadcast(invocation.site(policy), courier).send(project);
+        } catch (IOException e) {
+            if (policy.strict() || (e instanceof RecipeException && !isGuessed)) {
+                throw e;
+            }
+            // A script with `set -e` must reach its `run`, which may well do without what is wrong here.
+            invocation.log().say("warning: nothing is sent, because " + Log.reasonOf(e));
+            if (arguments.wantsJson()) {
+                invocation.print(new JsonObject()
+                        .put("outcome", Broadcast.Outcome.FALLBACK)
+                        .put("sentBytes", 0));
+            }
+            return ExitStatus.DONE;
+        }
         if (arguments.wantsJson()) {
             invocation.print(new JsonObject()
                     .put("key", result.key().toString())
@@ -39,6 +66,9 @@ final class BroadcastCommand implements Command {
             invocation
                     .log()
                     .say(describe(result) + " (" + Units.format(Duration.ofNanos(System.nanoTime() - start)) + ")");
+        }
+        if (isGuessed && result.outcome() == Broadcast.Outcome.MISS) {
+            invocation.log().say("if the guess is wrong, name the command: broker-client broadcast -- CMD");
         }
         return result.outcome() == Broadcast.Outcome.MISS && policy.strict() ? ExitStatus.MISS : ExitStatus.DONE;
     }
