@@ -75,8 +75,4 @@ public record Mount(String subtree, String point, String kind, List<String> opti
     public boolean isInMemory() {
         return kind.equals("tmpfs") || kind.equals("ramfs");
     }
-
-    public boolean allowsExecution() {
-        return !options.contains("noexec");
-    }
 }

@@ -65,7 +65,7 @@ class LimitsTest {
     }
 
     @Test
-    void aMountTellsWhetherItIsSharedInMemoryOrNoexec() throws IOException {
+    void aMountTellsWhetherItIsSharedOrInMemory() throws IOException {
         write("proc/self/mountinfo", """
                 40 23 0:40 / /scratch\\040space rw,relatime shared:9 - lustre 10.0.0.1@o2ib:/fs rw,flock
                 41 23 0:41 / /dev/shm rw,noexec - tmpfs tmpfs rw
@@ -75,11 +75,7 @@ class LimitsTest {
                 .satisfiesExactly(
                         lustre -> assertThat(lustre)
                                 .returns("/scratch space", Mount::point)
-                                .returns(true, Mount::isShared)
-                                .returns(true, Mount::allowsExecution),
-                        shm -> assertThat(shm)
-                                .returns(false, Mount::isShared)
-                                .returns(true, Mount::isInMemory)
-                                .returns(false, Mount::allowsExecution));
+                                .returns(true, Mount::isShared),
+                        shm -> assertThat(shm).returns(false, Mount::isShared).returns(true, Mount::isInMemory));
     }
 }
