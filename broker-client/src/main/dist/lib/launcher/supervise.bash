@@ -113,7 +113,8 @@ _cb_supervise() {
   _cb_collect_command
   _cb_child=''
   _cb_ask_witness
-  echo "$_cb_status" >"$_cb_scratch/ended"
+  # In its name, because an empty file can be made on a full disk too.
+  printf '' >"$_cb_scratch/ended.$_cb_status"
 
   _cb_caught=''
   while [[ ! $_cb_caught =~ HUP|INT|TERM ]] && _cb_tend_publisher "$@"; do _cb_nap; done

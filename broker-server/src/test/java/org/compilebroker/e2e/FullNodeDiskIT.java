@@ -72,6 +72,20 @@ class FullNodeDiskIT {
         assertThat(fetch(disk, node, build).outcome()).isEqualTo("hit");
     }
 
+    @Test
+    void aProgramThatFillsTheDiskAndFailsLeavesTheBuildToTheNextJob() throws IOException {
+        Project project = sandbox.project("greedy").write("broker.toml", "runtime = 'cuda'");
+        Node node = sandbox.node("filled");
+        String program = "cat /dev/zero >\"$COMPILE_BROKER_LOCAL/output\"; exit 3";
+
+        Finished job = new SmallDisk(sandbox, node.local(), "2m")
+                .run(node, project, "broker-client", "run", "--", "sh", "-c", program);
+
+        assertThat(job.status()).isEqualTo(3);
+        assertThat(sandbox.node("next").run(project, "fetch", "--json").outcome())
+                .isEqualTo("miss");
+    }
+
     private static Finished fetch(SmallDisk disk, Node node, CopyBuild build) throws IOException {
         return disk.run(node, build.project(), "broker-client", "fetch", "--json");
     }

@@ -1,7 +1,5 @@
 package org.compilebroker.client.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,6 +21,9 @@ final class Launcher {
 
     /** On stdout, it tells a launcher that waits to start its command that the verdict is written. */
     private static final String READY = "compile-broker-ready";
+
+    /** Before the status, in the name of the file that the launcher leaves when the command has ended. */
+    private static final String ENDED = "ended.";
 
     private final List<String> words;
     private Optional<TaskSize> size = Optional.empty();
@@ -89,12 +90,16 @@ final class Launcher {
 
     /** The command's exit status, once it has ended. */
     OptionalInt commandStatus() {
-        try {
-            String text = Files.readString(scratch().resolve("ended"), UTF_8);
-            return text.endsWith("\n") ? OptionalInt.of(Integer.parseInt(text.strip())) : OptionalInt.empty();
-        } catch (IOException e) {
+        String[] names = scratch().toFile().list();
+        if (names == null) {
             return Files.isDirectory(scratch()) ? OptionalInt.empty() : OptionalInt.of(0);
         }
+        for (String name : names) {
+            if (name.startsWith(ENDED)) {
+                return OptionalInt.of(Integer.parseInt(name.substring(ENDED.length())));
+            }
+        }
+        return OptionalInt.empty();
     }
 
     /** Ends this JVM, and with it any lease and build, if the launcher is killed. */
