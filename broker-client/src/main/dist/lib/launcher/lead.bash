@@ -55,6 +55,11 @@ _cb_main() {
       # Its path is part of some keys. A command that needs more of it says so itself.
       [[ $1 == probe || $1 == list || $1 == remove || $1 == init || $1 == completion || $1 == -* ]] || _cb_find_root
       _cb_load_the_rest
+      # A script with `set -e` must reach its run, which may do without Java.
+      if [[ $1 == broadcast && ! $_cb_java_program && " $* " != *" --strict "* ]]; then
+        _cb_say "${_cb_java_problem[@]}"
+        exit 0
+      fi
       _cb_java "$@"
       ;;
   esac
@@ -142,17 +147,31 @@ _cb_run_as_leader() {
   _cb_obey "$@"
 }
 
+# Sets _cb_program to the name of a command's Python or Julia. After any other program, such a word is only an argument.
+_cb_find_interpreter() {
+  [[ ${1##*/} =~ ^(env|nice|numactl|stdbuf|taskset|time|timeout)$ ]] || set -- "$1"
+  for _cb_program; do
+    [[ $_cb_program == *=* ]] || _cb_program=${_cb_program##*/}
+    [[ ! $_cb_program =~ ^(python[0-9.]*[a-z]?|julia[-0-9.]*)$ ]] || return 0
+  done
+  return 1
+}
+
 # With no word from Java, only a program that can compile for itself is known to run right.
 _cb_fail_open() {
   _cb_unlock
   _cb_drop_scratch
   [[ $2 == -* ]] || set -- -- "${@:2}"
-  while (($# > 0)) && [[ $1 != -- ]]; do shift; done
-  [[ ${2##*/} =~ ^(python[0-9.]*[a-z]?|julia[-0-9.]*)$ ]] || exit 125
+  while (($# > 0)) && [[ $1 != -- ]]; do
+    [[ $1 != --strict ]] || exit 125
+    shift
+  done
+  local _cb_program
+  _cb_find_interpreter "${@:2}" || exit 125
   _cb_say "the command runs without the cache, and nothing is shared."
   # As RuntimeKind.exportsWithoutACache would.
   unset COMPILE_BROKER_CACHE
-  if [[ ${2##*/} == python* ]]; then
+  if [[ $_cb_program == python* ]]; then
     NUMBA_CACHE_DIR=$(_cb_tool mktemp -d 2>/dev/null) && export NUMBA_CACHE_DIR
   elif [[ ${COMPILE_BROKER_JULIA_DEPOTS+set} ]]; then
     export JULIA_DEPOT_PATH=$COMPILE_BROKER_JULIA_DEPOTS:

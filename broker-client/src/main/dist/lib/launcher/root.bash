@@ -37,8 +37,9 @@ _cb_try_base() {
   [[ -d $_cb_base ]] || _cb_refuse "$_cb_base is not a folder, and cannot be made one." "$_cb_fix" || return
   _cb_kind=$(_cb_tool stat -f -c '%T/%t' -- "$_cb_base" 2>/dev/null)
   case $_cb_kind in
-    # Older coreutils know Lustre, GPFS and BeeGFS only by their numbers.
-    nfs* | lustre/* | gpfs/* | fhgfs/* | ceph/* | panfs/* | cifs/* | smb* | *afs/* | */bd00bd0 | */47504653 | */19830326)
+    # Coreutils may know Lustre, GPFS, BeeGFS, Weka and OrangeFS only by their numbers.
+    nfs* | lustre/* | gpfs/* | fhgfs/* | ceph/* | panfs/* | cifs/* | smb* | *afs/* | \
+      */bd00bd0 | */47504653 | */19830326 | */18031977 | */20030528)
       _cb_refuse "$_cb_base is on a shared filesystem (${_cb_kind%/*}), where nodes would overwrite each other's code." "$_cb_fix"
       return
       ;;

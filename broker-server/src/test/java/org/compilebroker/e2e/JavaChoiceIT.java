@@ -125,6 +125,21 @@ class JavaChoiceIT {
     }
 
     @Test
+    void withNoJavaAJobGoesOnWhereItSafelyCan() throws IOException {
+        project.writeScript("python", "#!/bin/sh\nexit 7\n");
+        Node bare = node.with("COMPILE_BROKER_JAVA", "/missing/java");
+
+        Finished statuses = bare.runProgram(project, "sh", "-c", """
+                broker-client run -- env ORDER=2 ./python main.py; echo $?
+                broker-client run --strict -- ./python main.py; echo $?
+                broker-client run -- echo python; echo $?
+                broker-client broadcast; echo $?
+                """);
+
+        assertThat(statuses.out()).isEqualTo("7\n125\n125\n0\n");
+    }
+
+    @Test
     void aNamedJavaThatIsTooOldIsRefusedAsThat() throws IOException {
         Finished refusal = node.with("COMPILE_BROKER_JAVA", oldJava("11.0.23+9") + "/bin/java")
                 .runProgram(project, "broker-client", "probe");

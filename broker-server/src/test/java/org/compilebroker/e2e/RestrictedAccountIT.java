@@ -143,6 +143,23 @@ class RestrictedAccountIT {
     }
 
     @Test
+    void aJobWhosePathLacksTheSystemsProgramsStillBuilds() throws IOException {
+        Project project = sandbox.project("bare").write("source", "code").write("broker.toml", """
+                runtime = "custom"
+                build = 'echo built >"$COMPILE_BROKER_CACHE/code"'
+                """);
+
+        Finished fetch = sandbox.node("n1")
+                .runProgram(
+                        project,
+                        "sh",
+                        "-c",
+                        "client=$(command -v broker-client); PATH=/missing \"$client\" fetch --json");
+
+        assertThat(fetch.cache().resolve("code")).hasContent("built");
+    }
+
+    @Test
     void aFolderWhoseNameIsNotUtf8IsNamedAndPythonRunsAllTheSame() throws IOException {
         Node node = sandbox.node("n1").withOnPath(Outside.python());
 

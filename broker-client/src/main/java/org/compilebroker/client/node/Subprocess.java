@@ -3,6 +3,7 @@ package org.compilebroker.client.node;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InterruptedIOException;
@@ -66,7 +67,7 @@ public final class Subprocess {
 
     private Ending run(ProcessBuilder builder, Duration timeout) throws IOException {
         String program = builder.command().get(0);
-        List<String> command = new ArrayList<>(List.of("setsid", "/bin/sh", "-c", LIFELINE, "sh"));
+        List<String> command = new ArrayList<>(List.of(setsid(), "/bin/sh", "-c", LIFELINE, "sh"));
         command.addAll(builder.command());
         Process process = builder.command(command).redirectErrorStream(true).start();
         Thread reader = new Thread(() -> read(process.getInputStream()), "output");
@@ -84,6 +85,16 @@ public final class Subprocess {
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("interrupted while " + program + " ran");
         }
+    }
+
+    /** A job's PATH may lack the system's own programs. */
+    private static String setsid() {
+        for (String path : List.of("/usr/bin/setsid", "/bin/setsid")) {
+            if (new File(path).canExecute()) {
+                return path;
+            }
+        }
+        return "setsid";
     }
 
     private void read(InputStream output) {
