@@ -50,13 +50,13 @@ final class ServeOptions {
 
     @Option(
             names = LEASE_TTL,
-            paramLabel = "DURATION",
+            paramLabel = "TIME",
             description = "How long a lease outlives its holder's last heartbeat. Default: 15s.")
     private Duration leaseTtl = Duration.ofSeconds(15);
 
     @Option(
             names = MAX_HOLD,
-            paramLabel = "DURATION",
+            paramLabel = "TIME",
             description = "How long one node may keep others waiting for its build. Default: 2h.")
     private Duration maxHold = Duration.ofHours(2);
 
