@@ -51,12 +51,7 @@ class BroadcastRuntimesIT {
 
     @Test
     void aRootThatCannotBeTrustedGetsNothingAndStopsNoScript() throws IOException {
-        Project project = sandbox.project("app").write("kernel.c", "").write("broker.toml", """
-                runtime = "custom"
-                sources = ["kernel.c"]
-                build = 'echo code >"$COMPILE_BROKER_CACHE/kernel.so"'
-                """);
-        sandbox.node("first").run(project, "fetch").succeeded();
+        Project project = published();
         Node node = inAJob(sandbox.node("second"));
         Path elsewhere = sandbox.project("elsewhere").folder();
         Files.createSymbolicLink(
@@ -68,6 +63,30 @@ class BroadcastRuntimesIT {
         assertThat(broadcast.err()).contains("is a symlink");
         assertThat(elsewhere).isEmptyDirectory();
         assertThat(node.run(project, "broadcast", "--strict").status()).isEqualTo(2);
+    }
+
+    @Test
+    void aFifoInAParcelsPlaceHangsNoFetch() throws IOException {
+        Project project = published();
+        Node node = inAJob(sandbox.node("second"));
+        node.run(project, "broadcast").succeeded();
+        node.runProgram(project, "sh", "-c", "cd \"$COMPILE_BROKER_LOCAL\"/*/*/ && rm parcel-* && mkfifo parcel-0")
+                .succeeded();
+
+        Finished fetch = node.run(project, "fetch", "--json");
+
+        assertThat(fetch.succeeded().outcome()).isEqualTo("hit");
+        assertThat(fetch.err()).contains("it is not a file");
+    }
+
+    private Project published() throws IOException {
+        Project project = sandbox.project("app").write("kernel.c", "").write("broker.toml", """
+                runtime = "custom"
+                sources = ["kernel.c"]
+                build = 'echo code >"$COMPILE_BROKER_CACHE/kernel.so"'
+                """);
+        sandbox.node("first").run(project, "fetch").succeeded();
+        return project;
     }
 
     private static String[] staged(String command) {

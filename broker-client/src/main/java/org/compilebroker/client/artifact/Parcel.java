@@ -10,7 +10,9 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -53,6 +55,11 @@ public final class Parcel implements ChunkSource, Closeable {
     }
 
     public static Parcel open(Path path) throws IOException {
+        // Opening a FIFO would never return.
+        if (!Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS)
+                .isRegularFile()) {
+            throw new DamagedArtifactException("it is not a file");
+        }
         FileChannel file = FileChannel.open(path, READ, NOFOLLOW_LINKS);
         try {
             return new Parcel(file);
