@@ -99,6 +99,10 @@ public record CacheFolder(Path folder, Key key) {
     /** A folder on the cache's filesystem, to restore into. It holds what a killed restore had written. */
     public Path staging() throws IOException {
         Path staging = folder.resolve("staging");
+        // A restore deletes what it finds there, and would do so through a symlink.
+        if (!Files.isDirectory(staging, NOFOLLOW_LINKS)) {
+            Files.deleteIfExists(staging);
+        }
         return Files.createDirectories(staging);
     }
 
