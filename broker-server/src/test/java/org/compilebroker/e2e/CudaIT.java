@@ -69,4 +69,22 @@ class CudaIT {
 
         assertThat(outputs).containsExactly("compiled", "compiled", "hit\nhit");
     }
+
+    @Test
+    void aJobOfAnotherArchitectureLeavesARunningProgramsKernelsAlone() throws IOException {
+        Project site = sandbox.project("site").write("cupy.py", CUPY).write("cupy_cuda12x-13.0.dist-info/METADATA", "");
+        Node node = jobs.node().withOnPath(Outside.python()).with("PYTHONPATH", site.folder());
+        Project project = jobs.project("import cupy\ncupy.load('a')\ninput('waiting')\ncupy.load('a')")
+                .write("broker.toml", "runtime = 'python'");
+        Running first = node.with("SLURM_JOB_ID", 7001)
+                .start(project, "run", "--", "python", "main.py")
+                .awaitOut("waiting");
+
+        project.write("broker.toml", "runtime = 'python'\ngpu = false");
+        node.with("SLURM_JOB_ID", 7002)
+                .runProgram(project, "sh", "-c", "eval \"$(broker-client env)\"; broker-client fetch")
+                .succeeded();
+
+        assertThat(first.type("\n").finish().succeeded().out()).isEqualTo("compiled\nwaitinghit\n");
+    }
 }

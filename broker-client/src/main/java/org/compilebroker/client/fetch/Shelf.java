@@ -53,9 +53,15 @@ final class Shelf {
     private void giveWay(String job) throws IOException {
         if (!isExported()) {
             folder = root.isInUse(folder, "") ? root.beside(folder) : folder;
-        } else if (!job.isEmpty() && root.isInUse(folder, job) && !subject.checksItsOwnCode()) {
-            throw new IOException("another job on this node is using " + folder.cache() + " for another architecture.\n"
-                    + "Use 'broker-client run' with no 'env', or give each job its own " + LocalRoot.VARIABLE + ".");
+        } else if (!job.isEmpty() && root.isInUse(folder, job)) {
+            if (!subject.checksItsOwnCode()) {
+                throw new IOException(
+                        "another job on this node is using " + folder.cache() + " for another architecture.\n"
+                                + "Use 'broker-client run' with no 'env', or give each job its own "
+                                + LocalRoot.VARIABLE + ".");
+            }
+            // Torch and Triton fail if a file that they have just written is gone.
+            folder = subject.grows() ? root.beside(folder) : folder;
         }
     }
 
