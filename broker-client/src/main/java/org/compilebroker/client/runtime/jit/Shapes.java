@@ -3,6 +3,7 @@ package org.compilebroker.client.runtime.jit;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
@@ -45,20 +46,38 @@ public final class Shapes {
 
     /** Whether a file starts with the SHA-256 of its rest, as the hook's own entries do. */
     public static boolean isSealed(Path file) {
-        byte[] bytes = contentOf(file);
-        return bytes.length > Digest.BYTES
-                && Digest.of(Arrays.copyOfRange(bytes, Digest.BYTES, bytes.length))
-                        .equals(Digest.fromBytes(Arrays.copyOf(bytes, Digest.BYTES)));
+        try (InputStream in = Files.newInputStream(file)) {
+            byte[] seal = in.readNBytes(Digest.BYTES);
+            return Files.size(file) > Digest.BYTES && Digest.ofRest(in).equals(Digest.fromBytes(seal));
+        } catch (IOException | IllegalArgumentException e) {
+            return false;
+        }
     }
 
     /** Whether a 64-bit library reaches the end of its section table, which a linker puts last. */
     public static boolean isWholeLibrary(Path file) {
-        ByteBuffer bytes = ByteBuffer.wrap(contentOf(file)).order(ByteOrder.LITTLE_ENDIAN);
-        if (bytes.limit() < ELF_HEADER_BYTES || bytes.getInt(0) != ELF_MAGIC) {
+        ByteBuffer header = ByteBuffer.wrap(partOf(file, 0, ELF_HEADER_BYTES)).order(ByteOrder.LITTLE_ENDIAN);
+        if (header.limit() < ELF_HEADER_BYTES || header.getInt(0) != ELF_MAGIC) {
             return false;
         }
-        long tableBytes = (long) bytes.getChar(SECTION_BYTES_AT) * bytes.getChar(SECTION_COUNT_AT);
-        return tableBytes > 0 && bytes.getLong(SECTION_TABLE_AT) + tableBytes <= bytes.limit();
+        long tableBytes = (long) header.getChar(SECTION_BYTES_AT) * header.getChar(SECTION_COUNT_AT);
+        return tableBytes > 0
+                && header.getLong(SECTION_TABLE_AT) + tableBytes
+                        <= file.toFile().length();
+    }
+
+    public static boolean endsWith(Path file, byte last) {
+        return Arrays.equals(partOf(file, file.toFile().length() - 1, 1), new byte[] {last});
+    }
+
+    /** A library, or a graph with its constants, may be larger than the client's heap. */
+    private static byte[] partOf(Path file, long start, int bytes) {
+        try (InputStream in = Files.newInputStream(file)) {
+            in.skipNBytes(start);
+            return in.readNBytes(bytes);
+        } catch (IOException e) {
+            return new byte[0];
+        }
     }
 
     public static Optional<JsonObject> jsonIn(Path file) {

@@ -94,8 +94,7 @@ public final class Torch implements Jit {
             return Shapes.jsonIn(path).isPresent();
         }
         if (Shapes.isFile(path, GRAPHS + "/" + HASH + "/" + HASH)) {
-            byte[] pickle = Shapes.contentOf(path);
-            return pickle.length > 0 && pickle[pickle.length - 1] == PICKLE_STOP;
+            return Shapes.endsWith(path, PICKLE_STOP);
         }
         if (Shapes.isFile(path, EXTENSIONS + "/[^/]+\\.extension")) {
             return Shapes.isSealed(path);

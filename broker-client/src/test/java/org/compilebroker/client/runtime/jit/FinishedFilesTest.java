@@ -7,6 +7,7 @@ import com.github.luben.zstd.Zstd;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -63,6 +64,23 @@ class FinishedFilesTest {
         write("torch-extensions/a.b.extension", library);
 
         assertThat(published(new Torch())).containsExactly("torch-inductor/cc/" + HASH + ".main.so", graph + HASH);
+    }
+
+    @Test
+    void ofTorchAlsoWhatIsLargerThanAnyHeap() throws IOException {
+        String library = "torch-inductor/cc/" + HASH + ".main.so";
+        String graph = "torch-inductor/fxgraph/cc/" + HASH + "/" + HASH;
+        write(library, Files.readAllBytes(Path.of(System.getProperty("java.home"), "lib/libjava.so")));
+        write(graph, CODE);
+        for (String name : List.of(library, graph)) {
+            try (RandomAccessFile sparse =
+                    new RandomAccessFile(cache.resolve(name).toFile(), "rw")) {
+                sparse.seek(3L << 30);
+                sparse.write('.');
+            }
+        }
+
+        assertThat(published(new Torch())).containsExactly(library, graph);
     }
 
     @Test
