@@ -3,10 +3,12 @@
 This file, `activity` and `support` keep to the syntax of Python 3.6, so that an old Python can stand down.
 """
 
+import os
+import sys
 from importlib import import_module
 
 from .activity import Activity
-from .support import why_unsupported
+from .support import OLDEST_PYTHON, why_unsupported
 
 
 def start(cache: str, project: str, activity_folder: str, cache_all: bool) -> None:
@@ -31,6 +33,9 @@ def start(cache: str, project: str, activity_folder: str, cache_all: bool) -> No
 
 def adapt(module: object, patch: str, cache: str, project: str, activity_folder: str, generation: str) -> None:
     """Applies `patch`, a function of this package, to a module of a compiler that keeps its own cache."""
+    if sys.version_info < OLDEST_PYTHON:
+        _leave_the_cache(cache, Activity(activity_folder))
+        return
     from .node import node_of
 
     node = node_of(cache, project, activity_folder, generation)
@@ -40,3 +45,15 @@ def adapt(module: object, patch: str, cache: str, project: str, activity_folder:
         getattr(patches, function_name)(module, node)
     except Exception as error:
         node.stand_down(patches.COMPILER, patches.VARIABLES, error)
+
+
+def _leave_the_cache(cache: str, activity: Activity) -> None:
+    """Without their patches, the keys of these compilers are incomplete."""
+    for variable in ("TORCHINDUCTOR_CACHE_DIR", "TORCH_EXTENSIONS_DIR", "TRITON_CACHE_DIR"):
+        if os.environ.get(variable, "").startswith(cache + os.sep):
+            del os.environ[variable]
+    activity.touch("unsupported")
+    activity.say(
+        "unsupported",
+        f"{why_unsupported()}, so compiled code is not shared. The program runs as usual; use a newer Python.",
+    )

@@ -31,6 +31,7 @@ def report_lowering(compile_fx: Any, node: Node) -> None:
 
 def patch(codecache: Any, node: Node) -> None:
     _complete_the_key(codecache)
+    _key_kernels_on_the_compiler(codecache, sys.modules["torch._inductor.cpp_builder"])
     _keep_one_file_for_each_graph(codecache, node)
     _link_atomically(codecache.CppBuilder, node)
     if hasattr(codecache, "_precompile_header"):
@@ -53,6 +54,18 @@ def _complete_the_key(codecache: Any) -> None:
         )
 
     wrap(codecache.FxGraphHashDetails, "__init__", initialise)
+
+
+def _key_kernels_on_the_compiler(codecache: Any, builder: Any) -> None:
+    """A kernel's key has only the compiler's name, and a job may load another after its node has fetched."""
+    version_of, compiler = builder.get_compiler_version_info, builder.get_cpp_compiler
+
+    def write(original: Callable[..., Any], content: Any, extension: str, *arguments: Any, **options: Any) -> Any:
+        if extension in ("main.cpp", "optimized.cpp") and "extra" in options:
+            options["extra"] += version_of(compiler())
+        return original(content, extension, *arguments, **options)
+
+    wrap(codecache, "write", write)
 
 
 def _keep_one_file_for_each_graph(codecache: Any, node: Node) -> None:

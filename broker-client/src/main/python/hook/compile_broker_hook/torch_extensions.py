@@ -20,6 +20,7 @@ import subprocess
 import sysconfig
 import tempfile
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,8 @@ COMPILER = "torch"
 VARIABLES = ("TORCH_EXTENSIONS_DIR",)
 
 _DIGEST_BYTES = 32
+# More flags, a linker's script or a profile: the compiler does not list these among the files that it read.
+_FILES_OF_FLAGS = re.compile(r"(?:@|-T ?|script[=,]|specs=|profile-use=)(/[^\s,'\"]+)")
 _COMPILERS_READ = (
     "CPATH",
     "C_INCLUDE_PATH",
@@ -98,7 +101,8 @@ class Extension:
             rules.write_text(self._rules.replace(" -MMD ", " -MD "))  # Also lists the headers under -isystem.
             started = rules.stat().st_ctime_ns
             run_ninja()
-            self._save(stem, started)
+            with suppress(OSError):  # A source that is gone must not fail a build that has succeeded.
+                self._save(stem, started)
 
     def _key(self) -> str:
         rules = self._rules.replace(str(self._folder), "$BUILD")
@@ -110,7 +114,7 @@ class Extension:
             rules,
             [subprocess.run(f"{name} --version", shell=True, capture_output=True).stdout.hex() for name in compilers],
             [os.environ.get(name) for name in _COMPILERS_READ],
-            [_digest_of(file) for file in self._linked_files()],
+            [_digest_of(file) for file in self._linked_files() + _FILES_OF_FLAGS.findall(self._rules)],
         ]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:32]
 
@@ -147,7 +151,10 @@ class Extension:
         return [file for file in dict.fromkeys(files) if not file.startswith(self._installed)]
 
     def _restore(self, entry: str) -> bool:
-        content = Path(entry).read_bytes()
+        try:
+            content = Path(entry).read_bytes()
+        except OSError:  # Another process has found it damaged, or a cleaner has been by.
+            return False
         rest = content[_DIGEST_BYTES:]
         if hashlib.sha256(rest).digest() != content[:_DIGEST_BYTES]:
             remove(entry)

@@ -6,6 +6,8 @@ import json
 import os
 import sys
 from collections.abc import Callable
+from pathlib import Path
+from types import FunctionType, ModuleType
 from typing import Any
 
 from .node import Node, remove, wrap
@@ -48,7 +50,9 @@ def patch(compiler: Any, node: Node) -> None:
         path = os.path.join(folder.cache_dir, filename)
         content = data if isinstance(data, bytes) else str(data).encode()
         # A file that is whole stays, as it may be on its way to the broker.
-        if not os.path.exists(path) or os.path.getsize(path) < len(content):
+        is_whole = os.path.exists(path) and os.path.getsize(path) >= len(content)
+        # Triton builds a launcher's library again when the one that is there does not load on this node.
+        if not is_whole or (filename.endswith(".so") and Path(path).read_bytes() != content):
             original(folder, data, filename, *arguments, **options)
             node.activity.touch("saved")
         return path
@@ -68,12 +72,19 @@ def _is_experimenting() -> bool:
 
 
 def complete_the_key(jit: Any, node: Node) -> None:
-    """Triton's key has the value of a global `SCALE`, and lacks that of `parameters.SCALE`."""
+    """Triton's key has constexpr globals. It lacks `parameters.SCALE`, and a name for a type or a builtin."""
 
-    def visit_attribute(original: Callable[..., Any], finder: Any, syntax: Any) -> Any:
+    def visit(original: Callable[..., Any], finder: Any, syntax: Any) -> Any:
         value = original(finder, syntax)
-        if isinstance(value, (bool, int, float, str, tuple)) or type(value).__name__ in ("constexpr", "dtype"):
-            finder.hasher.update(f"{syntax.attr}={value!r}".encode())
+        if isinstance(value, (bool, int, float, str, tuple)) or _is_a(value, ("constexpr", "dtype")):
+            finder.hasher.update(f"={value!r};".encode())
+        elif isinstance(value, (FunctionType, ModuleType)):
+            finder.hasher.update(f"={getattr(value, '__module__', '')}.{value.__name__};".encode())
         return value
 
-    wrap(jit.DependenciesFinder, "visit_Attribute", visit_attribute)
+    wrap(jit.DependenciesFinder, "visit_Attribute", visit)
+    wrap(jit.DependenciesFinder, "visit_Name", visit)
+
+
+def _is_a(value: object, names: tuple[str, ...]) -> bool:
+    return any(kind.__name__ in names for kind in type(value).__mro__)

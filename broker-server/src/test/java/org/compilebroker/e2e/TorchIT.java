@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -69,6 +70,33 @@ class TorchIT {
         assertThat(sandbox.broker().artifacts())
                 .singleElement()
                 .satisfies(artifact -> assertThat(artifact.count("files")).isEqualTo(3));
+    }
+
+    @Test
+    void anExtensionIsBuiltAgainWhenAFileOfFlagsChanges() throws IOException {
+        for (int factor : List.of(7, 2)) {
+            Project options = sandbox.project("options").write("flags", "-DFACTOR=" + factor);
+            assertThat(jobs.run(node(), extension(6), "@" + options.path("flags")))
+                    .isEqualTo(String.valueOf(6 * factor));
+        }
+    }
+
+    /** Torch's own key has only the compiler's name, which is the same here. */
+    @Test
+    void aCompilerThatIsLoadedAfterTheFetchIsInAKernelsKey() throws IOException {
+        String program = """
+                import os, torch._inductor.codecache as codecache
+                keys = []
+                for version in ("12", "12", "13"):
+                    os.environ["VERSION"] = version
+                    codecache.get_compiler_version_info.cache_clear()
+                    keys.append(codecache.write("int answer;", "main.cpp", extra="g++ -O3")[0])
+                print([keys.index(key) for key in keys])
+                """;
+        Project tools = sandbox.project("tools").writeScript("g++", "#!/bin/sh\necho g++ $VERSION");
+
+        assertThat(jobs.run(jobs.node().with("CXX", tools.path("g++")), jobs.project(program)))
+                .isEqualTo("[0, 0, 2]");
     }
 
     private Project extension(int base) throws IOException {

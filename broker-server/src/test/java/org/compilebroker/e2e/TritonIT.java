@@ -48,4 +48,36 @@ class TritonIT {
             assertThat(jobs.run(jobs.node().with("SCALE", scale), project)).contains(scale + ".000000e+00");
         }
     }
+
+    @Test
+    void aTypeOrABuiltinThatAKernelClosesOverIsInItsKey() throws IOException {
+        String program = """
+                import triton, triton.language as tl
+
+                def key_of(kind, operation):
+                    @triton.jit
+                    def kernel(cells):
+                        tl.store(cells, operation(tl.load(cells).to(kind)))
+
+                    return kernel.cache_key
+
+                kernels = [(tl.float32, tl.exp), (tl.float32, tl.exp), (tl.float64, tl.exp), (tl.float32, tl.log)]
+                keys = [key_of(*kernel) for kernel in kernels]
+                print([keys.index(key) for key in keys])
+                """;
+
+        assertThat(jobs.run(program)).isEqualTo("[0, 0, 2, 3]");
+    }
+
+    @Test
+    void aLibraryThatIsBuiltAgainReplacesTheOneThatDidNotLoad() throws IOException {
+        String program = """
+                import triton.runtime.cache
+                folder = triton.runtime.cache.get_cache_manager("ab" * 32)
+                folder.put(b"for another node", "launcher.so")
+                print(open(folder.put(b"for this", "launcher.so")).read())
+                """;
+
+        assertThat(jobs.run(program)).isEqualTo("for this");
+    }
 }

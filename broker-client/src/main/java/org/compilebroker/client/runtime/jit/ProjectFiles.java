@@ -11,7 +11,7 @@ import org.compilebroker.client.recipe.Setting;
 import org.compilebroker.client.runtime.ListedSources;
 import org.compilebroker.key.Sources;
 
-/** Finds a project's own source files. One that is missed costs no correctness: a compiler checks all that it loads. */
+/** Finds a project's own source files. Each compiler checks what it loads as well, but CuPy not its headers. */
 public record ProjectFiles(Recipe recipe, Environment environment, Path root) {
     /** The extensions of C, C++ and CUDA sources. */
     public static final List<String> NATIVE = List.of("c", "cc", "cpp", "cu", "cuh", "h", "hpp", "ptx");
