@@ -36,6 +36,8 @@ _cb_java() {
     _cb_replace_variable "$_cb_name"
   done
   _cb_replace_variable MALLOC_ARENA_MAX 1
+  # Before glibc 2.37, the loader would look in twice as many of the install's folders for each library.
+  _cb_replace_variable LD_HWCAP_MASK 0
   _cb_replace_variable PWD "$PWD"
   _cb_use_utf8
   # Where a job has no PATH, Java must search the one that bash has made up.

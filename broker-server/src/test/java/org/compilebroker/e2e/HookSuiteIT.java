@@ -33,7 +33,8 @@ class HookSuiteIT {
                 .until(() -> runs.stream().noneMatch(run -> run.process().isAlive()));
 
         assertThat(Running.finishAll(runs))
-                .allSatisfy(run -> assertThat(run.succeeded().out()).containsPattern("\\d+ passed in"));
+                .allSatisfy(
+                        run -> assertThat(run.succeeded().out()).containsPattern("\\d+ passed(, \\d+ deselected)? in"));
     }
 
     private Running startPytest(String name, Path python, String selection) throws IOException {

@@ -81,7 +81,14 @@ class NumbaSurroundingsIT {
             Path entry = files.filter(file -> file.toString().endsWith(".nbe"))
                     .findAny()
                     .orElseThrow();
-            Files.write(entry, Arrays.copyOf(Files.readAllBytes(entry), 100));
+            byte[] whole = Files.readAllBytes(entry);
+            Files.write(entry, Arrays.copyOf(whole, 100));
+            assertThat(kernel.run(node, "3"))
+                    .as("a file that was cut is restored")
+                    .containsExactly("6 hit");
+
+            whole[whole.length / 2] ^= 1;
+            Files.write(entry, whole);
         }
 
         Finished damaged = kernel.start(node, "3").finish();
