@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.compilebroker.client.protocol.Connection;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -34,6 +35,8 @@ class ProxyIT {
     private static Path built;
     private static String plainPort;
 
+    private Running nginx;
+
     @BeforeAll
     static void publish() throws IOException {
         sandbox.broker().start("--plain-chunks", "127.0.0.1:0");
@@ -45,11 +48,20 @@ class ProxyIT {
         built = sandbox.node("builder").run(project, "fetch", "--json").cache().resolve("kernel.so");
     }
 
+    /** It writes its title over its environment, so the sandbox would not know it. */
+    @AfterEach
+    void stopNginx() throws IOException {
+        if (nginx != null) {
+            nginx.signal("TERM");
+            nginx.finish();
+        }
+    }
+
     @Test
     void nginxKeepsTheChunksAndItsWrongBytesCostOnlyAWarning() throws IOException {
         Project folder = sandbox.project("nginx");
         String address = "127.0.0.1:" + freePort();
-        Running nginx = sandbox.node("proxy").startProgram(folder, Nginx.command(folder, address, plainPort));
+        nginx = sandbox.node("proxy").startProgram(folder, Nginx.command(folder, address, plainPort));
         nginx.awaitThat("nginx listens", () -> Files.exists(folder.path("nginx.pid")));
 
         assertThat(restore(sandbox.node("first").with(PROXY, address))).isEmpty();

@@ -35,7 +35,9 @@ public final class ChunkPrefixes {
 
     public String of(Namespace namespace) {
         Prefix prefix = current(namespace);
-        known.put(namespace, prefix);
+        if (!prefix.equals(known.get(namespace))) {
+            known.put(namespace, prefix);
+        }
         return prefix.path;
     }
 
