@@ -4,12 +4,9 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.TooLongFrameException;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
-import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
 import io.netty.handler.codec.http.DefaultHttpResponse;
-import io.netty.handler.codec.http.EmptyHttpHeaders;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaderValues;
-import io.netty.handler.codec.http.HttpHeadersFactory;
 import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
@@ -35,10 +32,6 @@ public record Reply(int status, String contentType, ByteBuf body, Map<String, St
     private static final int OK = 200;
     private static final String JSON = "application/json";
     private static final Map<String, String> NOT_TO_BE_CACHED = Map.of("cache-control", "no-store");
-
-    /** No client's text is in them, so they need no check. */
-    private static final HttpHeadersFactory OWN_HEADERS =
-            DefaultHttpHeadersFactory.headersFactory().withValidation(false);
 
     public static final Reply DONE = of(new JsonObject());
 
@@ -113,12 +106,7 @@ public record Reply(int status, String contentType, ByteBuf body, Map<String, St
 
     HttpResponse toResponse(ByteBuf content, boolean keepAlive) {
         return described(
-                new DefaultFullHttpResponse(
-                        HttpVersion.HTTP_1_1,
-                        HttpResponseStatus.valueOf(status),
-                        content,
-                        OWN_HEADERS.newHeaders(),
-                        EmptyHttpHeaders.INSTANCE),
+                new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status), content),
                 keepAlive);
     }
 
