@@ -24,7 +24,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.compilebroker.client.artifact.Chunk;
-import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.protocol.Commit;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.protocol.MalformedMessageException;
@@ -84,37 +83,6 @@ public final class RocksStore implements Store, AutoCloseable {
         } catch (RocksDBException e) {
             throw new StoreException("cannot open the store in " + folder, e);
         }
-    }
-
-    /** As {@link #open}, but a store whose own records are damaged gives way to an empty one. */
-    public static RocksStore openOrReplace(Path folder, InstantSource clock, Consumer<String> notices)
-            throws IOException {
-        try {
-            return open(folder, clock);
-        } catch (StoreException e) {
-            if (!(e.getCause() instanceof RocksDBException cause)
-                    || cause.getStatus() == null
-                    || cause.getStatus().getCode() != Status.Code.Corruption) {
-                throw e;
-            }
-            Path aside = setAside(folder);
-            LOG.error("The store is damaged, and is now {}: {}", aside, cause.getMessage());
-            notices.accept("the store was damaged, so it starts empty. Its records are in " + aside
-                    + ".\nJobs build their artifacts again. Tokens from `token create` and quotas must be made again.");
-            return open(folder, clock);
-        }
-    }
-
-    /** Without its chunks, whose space the new store needs. */
-    private static Path setAside(Path folder) throws IOException {
-        Path aside = folder.resolveSibling(folder.getFileName() + ".damaged");
-        Tree.delete(aside);
-        for (Path file : Tree.children(Files.move(folder, aside))) {
-            if (file.toString().endsWith(".blob")) {
-                Files.delete(file);
-            }
-        }
-        return aside;
     }
 
     /** What the store's disk has free. Empty if it does not say. */
