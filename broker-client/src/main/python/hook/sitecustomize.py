@@ -65,10 +65,9 @@ class _Watcher:
         def exec_module(module: "ModuleType") -> None:
             hook = module.__name__ == name and self._hook()
             if hook:
-                hook.importing(name)
-            execute(module)
-            if hook:
-                hook.imported(module)
+                hook.execute(module, execute)
+            else:
+                execute(module)
 
         loader.exec_module = exec_module
 
@@ -86,7 +85,7 @@ class _Watcher:
                             f"broker-client: the hook in {_HERE} cannot load ({error!r}), so nothing is shared. "
                             "Run `broker-client clean` on this node.\n"
                         )
-                self._names = set(self._compilers.modules() if self._compilers else ())
+                self._names = {*self._names, *self._compilers.modules()} if self._compilers else set()
             return self._compilers
 
 

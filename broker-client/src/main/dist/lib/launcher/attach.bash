@@ -98,11 +98,12 @@ _cb_watch() {
       _cb_launch_agent '' 1
       _cb_tool rm -f -- "$_cb_scratch/wanted"
     fi
-    _cb_nap
+    _cb_nap_briefly
   done
-  _cb_retire_verdict
-  echo "$_cb_status" >"$_cb_scratch/ended"
   _cb_was_signalled=$_cb_caught
+  _cb_await_fetch
+  if [[ -f $_cb_scratch/start ]]; then _cb_retire_verdict; elif [[ ! $_cb_folder ]]; then _cb_expire_verdict; fi
+  echo "$_cb_status" >"$_cb_scratch/ended"
   _cb_wind_up
 }
 

@@ -53,14 +53,15 @@ _cb_java() {
     org.compilebroker.client.cli.ClientMain "$@"
 }
 
-# As a child that ends when this shell does.
+# As a child that ends when this shell does: _cb_start_java STDOUT WORD...
 _cb_start_java() {
   (
+    [[ ! $1 ]] || exec >"$1"
     # Bash would leave these ignored in a background child, and so in its build.
     trap - INT QUIT
     [[ ! $_cb_lock ]] || exec {_cb_lock}>&-
     _cb_watched_pid=$$
-    _cb_java "$@"
+    _cb_java "${@:2}"
   ) </dev/null &
   _cb_java_pid=$!
 }

@@ -58,7 +58,7 @@ _cb_main() {
       [[ $1 != fetch ]] || _cb_warn_of_logouts
       _cb_load_the_rest
       [[ $_cb_step ]] || _cb_java "$@"
-      _cb_start_java "$@"
+      _cb_start_java '' "$@"
       wait "$_cb_java_pid"
       exit
       ;;
@@ -164,10 +164,11 @@ _cb_run_as_leader() {
     _cb_say "${_cb_java_problem[@]}"
     _cb_fail_open "$@"
   fi
-  # Stdout is the command's alone.
-  _cb_start_java "$@" >&2
-  wait "$_cb_java_pid"
-  _cb_status=$?
+  _cb_start_java "$_cb_scratch/answers" "$@"
+  if ! _cb_is_released <"$_cb_scratch/answers"; then
+    wait "$_cb_java_pid"
+    _cb_status=$?
+  fi
   if [[ ! -f $_cb_scratch/verdict ]]; then
     ((_cb_status != 125)) || return
     _cb_say "Java ended with status $_cb_status before the cache was ready." \
@@ -184,6 +185,16 @@ _cb_run_as_leader() {
   [[ $_cb_role != supervise ]] || _cb_supervise "$@"
   _cb_drop_scratch
   _cb_obey "$@"
+}
+
+# Whether Java lets the command start before the fetch has ended. Stdout is the command's alone.
+_cb_is_released() {
+  local _cb_line
+  while IFS= read -r -t "$_cb_forever" _cb_line; do
+    [[ $_cb_line != released ]] || return 0
+    printf '%s\n' "$_cb_line" >&2
+  done
+  return 1
 }
 
 _cb_fail_open() {

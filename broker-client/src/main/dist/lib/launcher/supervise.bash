@@ -6,7 +6,7 @@
 . "$_cb_lib/launcher/report.bash"
 
 _cb_signals=(HUP INT QUIT ABRT USR1 USR2 PIPE ALRM TERM CONT URG XCPU XFSZ VTALRM PROF WINCH IO PWR)
-_cb_caught='' _cb_asks='' _cb_answers='' _cb_child=''
+_cb_caught='' _cb_asks='' _cb_answers='' _cb_child='' _cb_nap_micros=0 _cb_napped_micros=0
 # In naps. An agent that still listens serves other ranks, which stay for it themselves.
 _cb_naps_for_other_ranks=40 _cb_naps_for_publishing=6000
 
@@ -45,7 +45,16 @@ _cb_ask_witness() {
 }
 
 # Bash's `wait` can hang among traps, so everything polls, on a pipe that is silent unless asked.
-_cb_nap() { read -r -t 0.05 -u "$_cb_answers" _cb_nothing; }
+_cb_nap() { read -r -t "${1:-0.05}" -u "$_cb_answers" _cb_nothing; }
+
+# While the command runs. Naps grow from 2 ms to 50, so that its end is never noticed more than 1% late.
+_cb_nap_briefly() {
+  local _cb_seconds
+  ((_cb_napped_micros > 5000000)) || ((_cb_napped_micros += _cb_nap_micros, _cb_nap_micros = _cb_napped_micros / 100))
+  ((_cb_nap_micros >= 2000)) || _cb_nap_micros=2000
+  printf -v _cb_seconds 0.%06d "$_cb_nap_micros"
+  _cb_nap "$_cb_seconds"
+}
 
 _cb_forward_signals() {
   local _cb_signal _cb_pending
@@ -53,7 +62,7 @@ _cb_forward_signals() {
   _cb_ask_witness
   _cb_pending=$_cb_caught _cb_caught=''
   for _cb_signal in $_cb_pending; do
-    _cb_was_signalled=yes
+    _cb_was_signalled+=" $_cb_signal "
     [[ $_cb_witnessed == *" $_cb_signal "* ]] || kill -s "$_cb_signal" "$_cb_child"
   done
   _cb_witnessed=''
@@ -88,7 +97,15 @@ _cb_launch_agent() {
   } <>"$_cb_scratch/lock"
 }
 
+# The command may have started before the fetch, which other ranks still need. A zombie has no exe.
+_cb_await_fetch() {
+  while [[ -e $_cb_scratch/fetching && -e /proc/${_cb_java_pid:-0}/exe && ! $_cb_was_signalled$_cb_caught =~ HUP|INT|TERM ]]; do
+    _cb_nap_briefly
+  done
+}
+
 _cb_wind_up() {
+  _cb_await_fetch
   _cb_await_agent
   _cb_read_report
   _cb_mark_a_crash
@@ -162,7 +179,7 @@ _cb_supervise() {
   while kill -0 "$_cb_child"; do
     [[ ! $_cb_caught ]] || _cb_forward_signals
     _cb_serve_containers
-    _cb_nap
+    _cb_nap_briefly
   done
   _cb_collect_command
   _cb_child=''

@@ -1,7 +1,6 @@
 """Makes each compiler's cache relocatable, race-free and never wrong.
 
-This file, `compilers`, `editions`, `report` and `support` keep to the syntax of Python 3.6, so that an old Python can
-stand down.
+This file, `compilers` and what those two import keep to the syntax of Python 3.6, so that an old Python can stand down.
 """
 
 import sys
@@ -57,7 +56,7 @@ def adapt(module: object, patch: str, cache: str, project: str, run_folder: str,
     from .patching import whole
 
     node = node_of(cache, project, run_folder, generation)
-    editions.note_use_of_folders(cache, node.report)
+    editions.note_use_of_folders(node.cache, node.report)
     file_name, function_name = patch.split(".")
     patches = import_module("." + file_name, __name__)
     try:

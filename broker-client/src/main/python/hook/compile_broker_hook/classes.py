@@ -8,10 +8,10 @@ from types import FunctionType, GetSetDescriptorType, MemberDescriptorType
 from typing import Any
 
 from numba.core import types
-from numba.core.typing.templates import AttributeTemplate, FunctionTemplate
 from numba.experimental.jitclass.base import JitClassType
 
 from . import origins
+from .extensions import is_template
 from .graph import EXTENSIONS, UncacheableError
 from .values import Describer
 
@@ -20,7 +20,6 @@ _BOOKKEEPING = frozenset(
     {"_abc_impl", "_compiled_overloads", "_impl_cache", "_inline_overloads", "_overload_cache", "_is_internal"}
     | {"_StructRefProxy__numba_ctor"}
 )
-_TEMPLATES = (FunctionTemplate, AttributeTemplate)
 _NUMBERS = (types.Boolean, types.Integer, types.Float, types.Complex)
 _ADDRESS = re.compile(r" at 0x|#[0-9a-f]{8}")
 
@@ -29,7 +28,7 @@ def describe_class(describe: Describer, cls: Any) -> object:
     name = f"{cls.__module__}.{cls.__qualname__}"
     if isinstance(cls, JitClassType):
         return describe.graph.refer("constructor", cls, name, lambda: describe(cls.class_type))
-    if issubclass(cls, _TEMPLATES):
+    if is_template(cls):
         # Numba's decorators make these classes, so their module says nothing about their content.
         if "key" in vars(cls) or not origins.is_known(cls):
             return describe.graph.refer("template", cls, "", lambda: _template(describe, cls))
@@ -113,7 +112,7 @@ def _members(cls: type) -> dict[str, Any]:
 def describe_instance(describe: Describer, value: Any) -> object:
     """Only an object of the user's own class, with all of its state in `__dict__`, can be described."""
     cls: Any = type(value)
-    if isinstance(value, _TEMPLATES):  # Numba makes one for each typing context; the class holds what matters.
+    if is_template(cls):  # Numba makes one for each typing context; the class holds what matters.
         return describe(cls)
     is_plain = all(
         origins.is_written_in_python(base) and not origins.is_known(base) and not vars(base).get("__slots__")

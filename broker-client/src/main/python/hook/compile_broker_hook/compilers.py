@@ -4,11 +4,12 @@ import os
 import sys
 from contextlib import suppress
 
-from . import adapt, editions, expect_to_compile, start
+from . import adapt, arrival, collector, editions, expect_to_compile, precompiled, start
 from .report import Report
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from types import ModuleType
 
 # For each runtime, the modules that are patched as soon as they are imported, and the hook's function that does it.
@@ -45,10 +46,12 @@ _VARIABLES = {
 }
 # Torch and Triton are not among them: an optimiser imports both their compilers, and compiles nothing.
 _IMPORTED_TO_COMPILE = ("numba", "jax._src.compiler")
+# The others may read their variables, or their folders, as they are imported.
+_IMPORTED_DURING_THE_FETCH = ("numba", "torch")
 
 
 class Compilers:
-    """Never raises. `variables` and `folder` are the process's as it started, or as it attached."""
+    """Raises only what an import does. `variables` and `folder` are the process's as it started, or as it attached."""
 
     def __init__(self, variables: "dict[str, str]", folder: str) -> None:
         def path_in(variable: str) -> str:
@@ -62,21 +65,31 @@ class Compilers:
         self._cache_all = {"1": True, "0": False}.get(variables.get("COMPILE_BROKER_HOOK_CACHE_ALL", ""))
         runtimes = variables.get("COMPILE_BROKER_HOOK_RUNTIMES", "numba").split("+")
         self._patches = {module: patch for name in runtimes for module, patch in _PATCHES.get(name, {}).items()}
-        if os.path.exists(os.path.join(self._cache, "crashed")):
-            self._cache = editions.enter(self._cache, Report(self._run_folder))
-            self._patches = self._patches if self._cache else {}
-        if self._cache and set(runtimes) - set(_PATCHES):  # These have only a folder.
-            editions.note_use_of_folders(self._cache, Report(self._run_folder))
+        self._some_have_only_a_folder = bool(set(runtimes) - set(_PATCHES))
+        self._has_the_cache = False
+        precompiled.load_from(self._cache)
+        if not arrival.is_pending(self._run_folder):
+            self._await_the_cache()
 
     def modules(self) -> "list[str]":
         return list(self._patches)
 
+    def execute(self, module: "ModuleType", run_its_code: "Callable[[ModuleType], None]") -> None:
+        self.importing(module.__name__)
+        with collector.paused():
+            run_its_code(module)
+            self.imported(module)
+
     def importing(self, name: str) -> None:
-        if name in _IMPORTED_TO_COMPILE and name in self._patches:
-            with suppress(Exception):  # Installing the patches says what is wrong.
-                expect_to_compile(self._cache, self._project, self._run_folder, self._generation)
+        """An earlier release's sitecustomize calls this and `imported`, in a job that has outlived an upgrade."""
+        if name not in _IMPORTED_DURING_THE_FETCH:
+            self._await_the_cache()
+        self._expect_to_compile(name)
 
     def imported(self, module: "ModuleType") -> None:
+        if module.__name__ != "numba":  # Its patches wait when they first need an entry.
+            self._await_the_cache()
+        self._expect_to_compile(module.__name__)
         patch = self._patches.pop(module.__name__, None)
         if patch is None:
             return
@@ -92,6 +105,21 @@ class Compilers:
                 f"the hook in {os.path.dirname(os.path.dirname(__file__))} cannot load ({error!r}), so nothing is "
                 "shared. Run `broker-client clean` on this node.",
             )
+
+    def _await_the_cache(self) -> None:
+        if self._has_the_cache:
+            return
+        edition = arrival.await_edition(self._cache, self._run_folder)
+        self._has_the_cache = True
+        if not edition:
+            self._patches = {}
+        elif self._some_have_only_a_folder:
+            editions.note_use_of_folders(edition, Report(self._run_folder))
+
+    def _expect_to_compile(self, name: str) -> None:
+        if name in _IMPORTED_TO_COMPILE and name in self._patches and not arrival.is_pending(self._run_folder):
+            with suppress(Exception):  # Installing the patches says what is wrong.
+                expect_to_compile(self._cache, self._project, self._run_folder, self._generation)
 
     def _stand_down(self, patch: str) -> None:
         """Sends a compiler back to its default folder."""

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import functools
+import os
 from typing import Any
 from weakref import WeakSet
 
@@ -11,6 +13,7 @@ from . import callables, origins
 from .addresses import Addresses
 from .calls import Calls
 from .compile_warnings import CompileWarnings
+from .entries import Entries
 from .graph import UncacheableError
 from .keys import Keys
 from .ledger import Ledger
@@ -21,15 +24,27 @@ from .store import Store
 class Context:
     def __init__(self, node: Node, cache_all: bool | None) -> None:
         self.report = node.report
-        self.entries = node.entries
         self.cache_all = cache_all  # For functions that lack cache=True. None is wherever the program cannot tell.
-        self.store = Store(node.cache, node.report)
         self.addresses = Addresses()
         self.calls = Calls()
         self.warnings = CompileWarnings()
-        self.keys = Keys(node.project, node.entries.cache, Ledger())
+        self.keys = Keys(node.project, node.root, Ledger())
         self.stored_libraries: WeakSet[Any] = WeakSet()
-        self.may_save = True  # Until the ledger is found not to match the code that the process holds.
+        self.is_ledger_whole = True  # Until it is found not to match the code that the process holds.
+        self._node = node
+
+    @functools.cached_property
+    def store(self) -> Store:
+        # No file is under the null device, and none can be made there.
+        return Store(self._node.cache or os.devnull, self.report)
+
+    @property
+    def entries(self) -> Entries:
+        return self._node.entries
+
+    @property
+    def may_save(self) -> bool:
+        return self.is_ledger_whole and bool(self._node.cache)
 
     def log(self, message: str) -> None:
         """NUMBA_DEBUG_CACHE asks for these lines on stdout, as Numba's own cache prints them."""

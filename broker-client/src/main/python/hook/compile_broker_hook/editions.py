@@ -15,6 +15,7 @@ import re
 import time
 from contextlib import contextmanager, suppress
 
+from . import precompiled
 from .report import Report
 
 TYPE_CHECKING = False
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
 _CRASHED = "crashed"
 _EXCUSED = "excused"
 _EDITION = r"/edition-\d+"
-_RECORDS = "entries"
+_NOT_OF_COMPILERS = ("entries", precompiled.FOLDER)
 _FIRST_TO_PAUSE = 2
 # It doubles with each edition, so that a program that keeps crashing makes few of them.
 _FIRST_PAUSE_SECONDS = 24 * 3600
@@ -32,6 +33,8 @@ _FIRST_PAUSE_SECONDS = 24 * 3600
 
 def enter(cache: str, report: Report) -> str:
     """Points the compilers' variables at the current edition and returns its folder, which is empty in a pause."""
+    if not os.path.exists(os.path.join(cache, _CRASHED)):
+        return cache
     number, folder, crash = 0, cache, 0
     while os.path.exists(os.path.join(folder, _CRASHED)):
         crash = _time_in(folder, _CRASHED)
@@ -51,7 +54,7 @@ def enter(cache: str, report: Report) -> str:
             f"cached code has crashed {number} jobs of this program, so it compiles for itself until "
             f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(crash + period))}. An edit to a source ends that.",
         )
-    _redirect_variables(cache, folder)
+    redirect_variables(cache, folder)
     return folder
 
 
@@ -61,7 +64,7 @@ def _time_in(folder: str, name: str) -> int:
     return 0
 
 
-def _redirect_variables(cache: str, folder: str) -> None:
+def redirect_variables(cache: str, folder: str) -> None:
     for variable, value in list(os.environ.items()):
         # A parent process may have redirected it already.
         found = re.search(f"(?:^|(?<==)){re.escape(cache)}(?:{_EDITION})?(?=/.)", value)
@@ -88,7 +91,7 @@ def note_use(edition: str, report: Report) -> None:
 def note_use_of_folders(edition: str, report: Report) -> None:
     """For the compilers that load from folders of their own, unseen: whatever is there counts as used."""
     with suppress(OSError):
-        folders = [item.path for item in os.scandir(edition) if item.is_dir() and item.name != _RECORDS]
+        folders = [item.path for item in os.scandir(edition) if item.is_dir() and item.name not in _NOT_OF_COMPILERS]
         if any(os.listdir(folder) for folder in folders if cache_of(folder) == folder):
             note_use(edition, report)
 

@@ -21,7 +21,7 @@ import time
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
-from . import editions
+from . import editions, precompiled
 from .agent import COMPILE, HERE, Agent
 from .report import Report
 
@@ -112,6 +112,8 @@ class Entry:
         waited = self._take_time()
         if waited > _NOTABLE_WAIT_SECONDS:
             self._entries.report.add("waited", os.getpid(), round(waited * 1000))
+        if answer == HERE:
+            precompiled.share(self._entries.cache)
         return answer == HERE
 
     def loaded(self) -> None:
@@ -143,6 +145,7 @@ class Entry:
             with suppress(OSError):
                 os.unlink(temporary)
             return
+        precompiled.share(self._entries.cache)
         self._entries.report.add("compiled", self._key, millis)
         self._holder = None
         self._entries.agent.done(self._key)

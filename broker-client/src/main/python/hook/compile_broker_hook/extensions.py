@@ -9,7 +9,7 @@ from __future__ import annotations
 import abc
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import chain
 from types import FunctionType
 from typing import Any, NamedTuple
@@ -23,7 +23,7 @@ from numba.core.typing.asnumbatype import as_numba_type
 from numba.core.typing.templates import AttributeTemplate, FunctionTemplate
 from numba.core.typing.typeof import typeof_impl
 
-from . import origins
+from . import collector, origins
 from .alterations import Alterations
 from .registrars import Registrars
 
@@ -56,7 +56,11 @@ class Extensions:
         return self._by_target.get(id(target), [])
 
     def refresh(self, context: Any) -> None:
-        """Does what compiling starts with, since that may add extensions."""
+        """Does what compiling starts with, since that may add extensions. The first time, that imports much of Numba."""
+        with collector.paused() if self._is_first else nullcontext():
+            self._refresh(context)
+
+    def _refresh(self, context: Any) -> None:
         entrypoints.init_all()
         self.alterations.watch_new_modules(are_untouched=False)
         context.refresh()
@@ -131,10 +135,14 @@ class Extensions:
         return new and [item for item in new if id(item) not in self._registrars.by_numbas_modules]
 
 
+def is_template(cls: object) -> bool:
+    """For any other class, `issubclass` would ask each of Numba's 2,000 templates, and each would remember the answer."""
+    return isinstance(cls, type) and (FunctionTemplate in cls.__mro__ or AttributeTemplate in cls.__mro__)
+
+
 def _only_adds(implementation: Any) -> bool:
     """Numba tries its own templates first, unless another is for a narrower target."""
-    is_template = isinstance(implementation, type) and issubclass(implementation, (FunctionTemplate, AttributeTemplate))
-    return is_template and getattr(implementation, "metadata", {}).get("target", "generic") == "generic"
+    return is_template(implementation) and getattr(implementation, "metadata", {}).get("target", "generic") == "generic"
 
 
 def _is_abstract(cls: Any) -> bool:

@@ -114,7 +114,7 @@ class FunctionCache:
                     return self._load(attempt, key, target_context, skips_effects)
         except Exception as error:
             if key is None:  # The ledger will miss this overload.
-                self._context.may_save = False
+                self._context.is_ledger_whole = False
             self._context.report_uncached(self._function, error, self.is_requested)
         return None
 

@@ -20,6 +20,8 @@ _GO_BETWEENS = frozenset(
     {"numba.core.extending", "numba.core.imputils", "numba.core.typeconv.typeconv", "numba.core.typeconv.castgraph"}
     | {"numba.core.typing.templates", __name__}
 )
+# They call themselves 11,000 times as they read the registries.
+_CONTEXTS = (base.__name__, context.__name__)
 _LISTS = {
     imputils.builtin_registry: ("functions", "getattrs", "setattrs", "casts", "constants"),
     templates.builtin_registry: ("functions", "attributes", "globals"),
@@ -51,7 +53,7 @@ class Registrars:
 
         @functools.wraps(original)
         def noting(*arguments: Any, **options: Any) -> Any:
-            if not _is_numbas(_caller()):
+            if sys._getframe(1).f_globals.get("__name__") not in _CONTEXTS and not _is_numbas(_caller()):
                 self.calls.append((name, (*arguments[skipped:], *options.values())))
             return original(*arguments, **options)
 

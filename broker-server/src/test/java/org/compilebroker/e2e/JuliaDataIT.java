@@ -91,7 +91,7 @@ class JuliaDataIT {
                 .runProgram(project, "unshare", "--mount", "sh", "-ec", """
                         mount --bind -o ro "$JULIA_DEPOT_PATH" "$JULIA_DEPOT_PATH"
                         broker-client fetch
-                        truncate --size=-9 "$COMPILE_BROKER_LOCAL"/*/*/at-exit.jl
+                        truncate --size=-9 "$COMPILE_BROKER_LOCAL"/*/*/hook.jl
                         broker-client run -- julia --startup-file=no main.jl
                         """);
 

@@ -21,6 +21,11 @@ public final class Sources {
     /** Seconds of hashing, and far more than any project's code. */
     private static final long MAX_BYTES = 4L << 30;
 
+    /** Below both, hashing takes less time than starting threads for it. */
+    private static final int FEW_FILES = 32;
+
+    private static final long FEW_BYTES = 1 << 20;
+
     /** A pattern that cannot be read. */
     public static final class PatternException extends IOException {
         private static final long serialVersionUID = 1;
@@ -86,8 +91,11 @@ public final class Sources {
         List<String> names = new ArrayList<>(files.keySet());
         List<Digest> digests;
         try {
-            digests = new ArrayList<>(files.values())
-                    .parallelStream().map(Sources::hashFile).toList();
+            List<Path> paths = new ArrayList<>(files.values());
+            boolean isFew = paths.size() < FEW_FILES && bytes < FEW_BYTES;
+            digests = (isFew ? paths.stream() : paths.parallelStream())
+                    .map(Sources::hashFile)
+                    .toList();
         } catch (UncheckedIOException e) {
             throw e.getCause();
         }

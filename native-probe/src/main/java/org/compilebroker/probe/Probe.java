@@ -22,6 +22,11 @@ public final class Probe {
         return describe(thisCpu());
     }
 
+    /** Loads the native calls, which is most of the time that {@link #architecture()} takes. */
+    public static void load() {
+        var unused = SharedLibraries.loads("libc.so.6");
+    }
+
     /**
      * The architecture of the CPU in a saved {@code /proc/cpuinfo}, with this node's C library. Where the processors
      * differ, only the features that all of them have count.

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Optional;
 import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.node.CacheFolder;
+import org.compilebroker.client.node.CacheFolder.State;
 import org.compilebroker.client.node.DiskSpace;
 import org.compilebroker.client.node.FolderLock;
 import org.compilebroker.client.node.LocalRoot;
@@ -36,6 +37,7 @@ public final class LocalCache {
     private final Log log;
     private CacheFolder folder;
     private @Nullable FolderLock held;
+    private boolean isSettled;
 
     public LocalCache(Cacheable wanted, LocalRoot root, DiskSpace space, FolderUsers users, Duration patience, Log log)
             throws IOException {
@@ -53,6 +55,9 @@ public final class LocalCache {
 
     /** Whether a change would replace what a running program uses. The path that a job has exported is still mended. */
     private boolean isTaken() throws IOException {
+        if (isSettled) {
+            return false;
+        }
         boolean isReplaced = folder.belongsToAnotherKey()
                 || (!wanted.isMergeable()
                         && !users.isExported(folder)
@@ -79,6 +84,29 @@ public final class LocalCache {
             }
             wanted.equip(folder.folder());
             users.reserve(folder, root.clock());
+            return true;
+        } finally {
+            unlock();
+        }
+    }
+
+    /**
+     * Makes the folder fit for a program to start on before it is filled, and keeps to that folder from then on. False if
+     * it needs mending, or another process has it.
+     */
+    public boolean settle() throws IOException {
+        try {
+            root.reclaim();
+            held = tryLock(Duration.ZERO).orElse(null);
+            if (held == null || isStandIn() || space.isFull() || folder.state() == State.SPOILT || isTaken()) {
+                return false;
+            }
+            if (!Files.exists(folder.recordFile())) {
+                folder.record(State.OPEN, List.of());
+            }
+            wanted.equip(folder.folder());
+            users.reserve(folder, root.clock());
+            isSettled = true;
             return true;
         } finally {
             unlock();
@@ -132,9 +160,12 @@ public final class LocalCache {
         }
         unlock();
         root.reclaim();
-        held = tryLock(patience)
-                .orElseThrow(() -> new IOException("another process is still filling " + folder.cache() + "."));
+        held = tryLock(patience).orElseThrow(this::stillFilling);
         return true;
+    }
+
+    private IOException stillFilling() {
+        return new IOException("another process is still filling " + folder.cache() + ".");
     }
 
     private Optional<FolderLock> tryLock(Duration limit) throws IOException {
@@ -154,6 +185,9 @@ public final class LocalCache {
             log.say("waiting up to " + Units.format(patience) + " for another process that is filling " + folder.cache()
                     + ".");
             lock = tryLock(patience.minus(UNANNOUNCED));
+        }
+        if (lock.isEmpty() && isSettled) {
+            throw stillFilling();
         }
         while (lock.isEmpty()) {
             folder = root.privateBeside(folder);

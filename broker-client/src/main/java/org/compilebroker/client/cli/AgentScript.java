@@ -1,7 +1,6 @@
 package org.compilebroker.client.cli;
 
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.Map;
 import org.compilebroker.client.node.CacheFolder;
 import org.compilebroker.client.node.Environment;
@@ -28,7 +27,7 @@ record AgentScript(Launcher launcher, Environment environment) {
                 .append(" _cb_agent_of=" + quote(folder.key() + folder.folder().toString()))
                 .append("\n_cb_start_agent \"$1\"");
         launcher.words().forEach(word -> bash.append(' ').append(quote(word)));
-        Files.writeString(launcher.run().startScript(), "{\n" + bash + "\n}\n");
+        Shell.install(launcher.run().startScript(), bash.append('\n'));
     }
 
     private static String export(String name, Map<String, String> users) {

@@ -33,13 +33,12 @@ final class AttachCommand implements Command {
         if (served.isPresent()) {
             return new RunAgent(invocation, served.get(), policy.patience()).run(recipe);
         }
-        RuntimeKind runtime = invocation.runtimeOf(recipe, command);
-        invocation.expectToAsk(runtime);
+        invocation.expectToFetch(invocation.runtimeOf(recipe, command));
         Project project = invocation.project(recipe, command, Digests.OF_ENV_IF_THEY_APPLY);
         // No flag of the command's is an obstacle, since the hook is evidently there.
         Run.refuse(project.scan().flatMap(InputScan::obstacle));
         // The process has its search path, and a child of it that needs another cache attaches as it did.
-        return new Run(invocation, policy).prepare(project.neverBuilt(), start, (exports, ignored) -> {
+        return Run.prepare(invocation, policy, project.neverBuilt(), start, (exports, ignored) -> {
             exports.keySet().removeAll(List.of("PYTHONPATH", "COMPILE_BROKER_HOOK"));
             exports.putAll(AnyCommand.anyPython(invocation).preparedFor(Path.of(command.get(0)), exports));
         });

@@ -33,7 +33,7 @@ final class FetchCommand implements Command {
         Policy policy = arguments.policy();
         Recipe recipe = invocation.recipe(arguments);
         RuntimeKind runtime = Guess.runtime(recipe, invocation);
-        invocation.expectToAsk(runtime);
+        invocation.expectToFetch(runtime);
         Project project = Guess.project(recipe, runtime, Digests.OF_ENV_IF_THEY_APPLY, invocation);
         project.obstacle().ifPresent(reason -> invocation.say("warning: " + reason + ", so nothing is shared."));
         ProjectFetcher fetcher = new ProjectFetcher(invocation.fetchContext(policy));
@@ -58,7 +58,7 @@ final class FetchCommand implements Command {
                     0,
                     List.of(),
                     Verdict.ALL_WORDS,
-                    fetcher.foldersOf(fetched),
+                    fetcher.foldersOf(fetched.folder()),
                     missed ? Optional.empty() : summary.evidence());
             invocation.handOver(verdict);
         }

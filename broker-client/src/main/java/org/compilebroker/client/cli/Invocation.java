@@ -1,9 +1,11 @@
 package org.compilebroker.client.cli;
 
+import java.io.DataInputStream;
+import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.util.List;
 import java.util.Optional;
 import org.compilebroker.client.cache.FolderUsers;
@@ -37,7 +39,9 @@ import org.compilebroker.client.scheduler.gridengine.GridEngine;
 import org.compilebroker.client.scheduler.lsf.Lsf;
 import org.compilebroker.client.scheduler.pbs.Pbs;
 import org.compilebroker.client.scheduler.slurm.Slurm;
+import org.compilebroker.key.Digest;
 import org.compilebroker.probe.Limits;
+import org.compilebroker.probe.Probe;
 import org.jspecify.annotations.Nullable;
 
 /** What one command works with. The schedulers are listed here, and nowhere else. */
@@ -192,10 +196,16 @@ final class Invocation implements AutoCloseable {
         }
     }
 
-    /** For a command that is going to ask the broker whatever this node holds. */
-    void expectToAsk(RuntimeKind runtime) {
-        if (runtime.isMergeable()) {
-            broker().dialAhead();
+    /**
+     * If the broker is sure to be asked, has another thread load what a fetch needs while this one looks at the project.
+     * TLS takes longest, but comes last because a program can start without it.
+     */
+    void expectToFetch(RuntimeKind runtime) throws IOException {
+        if (runtime.isMergeable() || root().folderNames().isEmpty()) {
+            broker().dialAhead(() -> {
+                Digest.of("");
+                Probe.load();
+            });
         }
     }
 
@@ -210,11 +220,20 @@ final class Invocation implements AutoCloseable {
 
     RemoteBroker broker() {
         if (broker == null) {
-            String id = Long.toHexString(new SecureRandom().nextLong());
+            String id = randomId();
             broker = new RemoteBroker(
                     connectionFiles(), new Claimant(id, node(), job.id(), job.step()), log::say, clock);
         }
         return broker;
+    }
+
+    /** SecureRandom would read the same device, after 10 ms of loading its provider. */
+    private static String randomId() {
+        try (DataInputStream random = new DataInputStream(new FileInputStream("/dev/urandom"))) {
+            return Long.toHexString(random.readLong());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private List<Path> connectionFiles() {

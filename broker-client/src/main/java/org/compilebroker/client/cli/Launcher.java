@@ -2,8 +2,10 @@ package org.compilebroker.client.cli;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.locks.LockSupport;
 import org.compilebroker.client.fetch.StepGeneration;
@@ -27,6 +29,7 @@ final class Launcher {
     private final List<String> words;
     private Optional<TaskSize> size = Optional.empty();
     private boolean handedOver;
+    private volatile boolean mayBeOutlived;
 
     Launcher(List<String> words) {
         this.words = words;
@@ -137,7 +140,9 @@ final class Launcher {
                     do {
                         LockSupport.parkNanos(POLL.toNanos());
                     } while (Processes.isAlive(pid));
-                    System.exit(ExitStatus.RUN_FAILED);
+                    if (!mayBeOutlived) {
+                        System.exit(ExitStatus.RUN_FAILED);
+                    }
                 },
                 "launcher");
         watcher.setDaemon(true);
@@ -156,12 +161,26 @@ final class Launcher {
         }
         handedOver = true;
         try {
-            new VerdictFile(scratch(), words, environment, size).write(verdict, hasOtherRanks());
+            replaceEvidence(verdict.evidence());
+            new VerdictFile(scratch(), words, environment, size).write(verdict);
         } catch (IOException e) {
             // With no verdict, each rank asks for itself, and the launcher of a command looks for another root.
             if (verdict.role() != Verdict.Role.EXIT) {
                 System.exit(ExitStatus.RUN_FAILED);
             }
         }
+    }
+
+    /** For a rank that comes a second time. */
+    void replaceEvidence(Optional<Map<Path, FileTime>> evidence) throws IOException {
+        if (hasOtherRanks()) {
+            new EvidenceFile(scratch(), isAttaching()).write(evidence);
+        }
+    }
+
+    /** Has the launcher obey its verdict now, while this JVM goes on. One that attaches a Python then ends. */
+    void release() {
+        mayBeOutlived = isAttaching();
+        System.out.println("released");
     }
 }

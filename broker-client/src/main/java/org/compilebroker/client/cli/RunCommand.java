@@ -49,9 +49,8 @@ final class RunCommand implements Command {
             return leaveToThePrograms(any, command, invocation);
         }
         RuntimeKind runtime = invocation.runtimeOf(recipe, command);
-        Run run = new Run(invocation, policy);
-        invocation.expectToAsk(runtime);
         long start = invocation.clock().nanos();
+        invocation.expectToFetch(runtime);
         Project project = null;
         try {
             project = projectOf(recipe, runtime, command, invocation);
@@ -63,7 +62,7 @@ final class RunCommand implements Command {
                 return leaveToThePrograms(any, command, invocation);
             }
             Run.refuse(obstacle);
-            return run.prepare(project, start, any::addTo);
+            return Run.prepare(invocation, policy, project, start, any::addTo);
         } catch (IOException | UncheckedIOException | InvalidPathException e) {
             if (e instanceof RecipeException || policy.strict() || !runtime.runsWithoutACache()) {
                 throw e;
@@ -72,7 +71,7 @@ final class RunCommand implements Command {
             if (project == null && runtime.canAttach() && !runtime.recognises(command.get(0))) {
                 return leaveToThePrograms(any, command, invocation);
             }
-            return run.plainly(runtime, e);
+            return Run.plainly(invocation, runtime, e);
         }
     }
 

@@ -1,5 +1,9 @@
 package org.compilebroker.client.cli;
 
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Locale;
 import org.compilebroker.client.text.Spelling;
@@ -38,5 +42,13 @@ enum Shell {
             case FISH -> text.replace("\\", "\\\\").replace("'", "\\'");
         };
         return "'" + escaped + "'";
+    }
+
+    /** Writes bash for the launcher. It is in braces, so that bash runs none of a file that was cut. */
+    static void install(Path file, CharSequence bash) throws IOException {
+        Path folder =
+                Files.createDirectories(file.resolveSibling("")); // A long build gives a cleaner time to delete it.
+        Path partial = Files.writeString(folder.resolve("partial"), "{\n" + bash + "}\n");
+        Files.move(partial, file, StandardCopyOption.ATOMIC_MOVE);
     }
 }

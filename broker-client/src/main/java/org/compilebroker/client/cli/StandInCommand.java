@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.compilebroker.client.cli.Invocation.Digests;
+import org.compilebroker.client.fetch.Policy;
 import org.compilebroker.client.project.Project;
 import org.compilebroker.client.recipe.Recipe;
 import org.compilebroker.client.recipe.Setting;
@@ -29,17 +30,18 @@ final class StandInCommand implements Command {
     public int execute(Arguments arguments, Invocation invocation) throws IOException {
         long start = invocation.clock().nanos();
         RuntimeKind julia = new JuliaRuntime(invocation.launcher().lib().resolve("julia"));
-        Run run = new Run(invocation, arguments.policy());
+        Policy policy = arguments.policy();
         try {
+            invocation.expectToFetch(julia);
             Recipe recipe = recipeFor(julia, arguments, invocation);
             Project project = invocation.project(
                     recipe,
                     julia,
                     julia.toolchainFor(recipe, invocation.launcher().command(), invocation.environment()),
                     Digests.OF_ENV_IF_THEY_APPLY);
-            return run.prepare(project, start, (exports, ignored) -> {});
+            return Run.prepare(invocation, policy, project, start, (exports, ignored) -> {});
         } catch (IOException | UncheckedIOException | InvalidPathException e) {
-            return run.plainly(julia, e);
+            return Run.plainly(invocation, julia, e);
         }
     }
 

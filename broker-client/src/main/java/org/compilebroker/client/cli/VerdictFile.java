@@ -1,13 +1,8 @@
 package org.compilebroker.client.cli;
 
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -19,19 +14,7 @@ import org.compilebroker.client.scheduler.SizeVariables;
 
 /** Writes a verdict as bash, which a rank reads and tests with no fork. {@code bin/broker-client} is its reader. */
 record VerdictFile(Path scratch, List<String> words, Environment environment, Optional<TaskSize> size) {
-    /** Past this, checking costs a rank too much, and one that comes again starts Java. */
-    private static final int MAX_EVIDENCE = 256;
-
-    /** A pool's workers all attach at once, and would each wait for a JVM in turn. */
-    private static final int MAX_EVIDENCE_TO_ATTACH = 4096;
-
-    void write(Verdict verdict, boolean forOtherRanks) throws IOException {
-        Files.createDirectories(scratch); // A long build gives a cleaner time to delete it.
-        Optional<Map<Path, FileTime>> evidence = verdict.evidence();
-        int limit = words.get(0).equals(Launcher.ATTACH) ? MAX_EVIDENCE_TO_ATTACH : MAX_EVIDENCE;
-        if (forOtherRanks && evidence.isPresent() && evidence.get().size() <= limit) {
-            writeEvidence(evidence.get());
-        }
+    void write(Verdict verdict) throws IOException {
         StringBuilder bash = new StringBuilder()
                 .append("_cb_applies() { ")
                 .append(String.join(" &&\n  ", conditions(verdict)))
@@ -53,7 +36,7 @@ record VerdictFile(Path scratch, List<String> words, Environment environment, Op
         for (Map.Entry<String, String> export : verdict.exports().entrySet()) {
             bash.append(quote(export.getKey() + "=" + export.getValue())).append(' ');
         }
-        install("verdict", bash.append(")\n"));
+        Shell.install(scratch.resolve("verdict"), bash.append(")\n"));
     }
 
     private List<String> conditions(Verdict verdict) {
@@ -86,30 +69,6 @@ record VerdictFile(Path scratch, List<String> words, Environment environment, Op
             conditions.add("[[ -e " + quote(reservations.markOf(folder.key()).toString()) + " ]]");
         }
         return conditions;
-    }
-
-    /** Bash can only compare a file's mtime with another file's, so each distinct mtime gets an empty one. */
-    private void writeEvidence(Map<Path, FileTime> evidence) throws IOException {
-        Map<FileTime, String> stamps = new HashMap<>();
-        StringBuilder bash = new StringBuilder();
-        for (Map.Entry<Path, FileTime> seen : evidence.entrySet()) {
-            String stamp = stamps.get(seen.getValue());
-            if (stamp == null) {
-                Path file = Files.createFile(scratch.resolve("mtime." + stamps.size()));
-                stamp = quote(Files.setLastModifiedTime(file, seen.getValue()).toString());
-                stamps.put(seen.getValue(), stamp);
-            }
-            String path = quote(seen.getKey().toString());
-            bash.append("[[ ! -e " + stamp + " || " + path + " -nt " + stamp + " || " + path + " -ot " + stamp
-                    + " ]] && return 1\n");
-        }
-        install("unchanged", bash.append("return 0\n"));
-    }
-
-    /** In braces, so that bash runs none of a file that was cut. */
-    private void install(String name, CharSequence bash) throws IOException {
-        Path partial = Files.writeString(scratch.resolve("partial"), "{\n" + bash + "}\n");
-        Files.move(partial, scratch.resolve(name), ATOMIC_MOVE);
     }
 
     private static String equal(String expansion, String text) {

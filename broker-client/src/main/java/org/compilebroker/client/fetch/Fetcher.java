@@ -71,6 +71,12 @@ final class Fetcher {
         return local.folder();
     }
 
+    /** Whether a program may start on {@link #folder} now. One that needs no broker is as soon ready altogether. */
+    boolean settle() throws IOException {
+        return NextStep.of(local.folder().state(), wanted.isMergeable(), Answer.NOT_ASKED) != NextStep.USE_LOCAL
+                && local.settle();
+    }
+
     /** @throws BrokerException only under a strict policy */
     Fetched fetch() throws IOException {
         return fetch(wanted.hasBuild() ? Offer.BUILD : Offer.NOTHING);

@@ -35,9 +35,9 @@ public final class ProjectFetcher {
     }
 
     /** All that a program on {@code code} uses: its cache, and what was staged. */
-    public List<CacheFolder> foldersOf(Fetched code) {
+    public List<CacheFolder> foldersOf(CacheFolder code) {
         List<CacheFolder> folders = new ArrayList<>(staged);
-        folders.add(code.folder());
+        folders.add(code);
         return folders;
     }
 
@@ -93,17 +93,36 @@ public final class ProjectFetcher {
         }
     }
 
-    /** When a program will run next. It may be able to do without a failed build. */
-    public Fetched fetchForProgram(CompiledCode code) throws IOException {
-        Fetcher fetcher = new Fetcher(code, context);
-        try {
-            return fetchAndTrim(fetcher);
-        } catch (BuildFailedException e) {
-            if (!code.project().runtime().runsWithoutACache()) {
-                throw e;
+    public ForProgram forProgram(CompiledCode code) throws IOException {
+        return new ForProgram(code);
+    }
+
+    /** The fetch for a program that runs next, or has started already. */
+    public final class ForProgram {
+        private final CompiledCode code;
+        private final Fetcher fetcher;
+
+        private ForProgram(CompiledCode code) throws IOException {
+            this.code = code;
+            this.fetcher = new Fetcher(code, context);
+        }
+
+        /** The folder that {@link #fetch} will fill, if the program may start on it before that. */
+        public Optional<CacheFolder> settle() throws IOException {
+            return fetcher.settle() ? Optional.of(fetcher.folder()) : Optional.empty();
+        }
+
+        /** The program may be able to do without a failed build. */
+        public Fetched fetch() throws IOException {
+            try {
+                return fetchAndTrim(fetcher);
+            } catch (BuildFailedException e) {
+                if (!code.project().runtime().runsWithoutACache()) {
+                    throw e;
+                }
+                context.log().say(e.getMessage() + "\nThe command compiles for itself.");
+                return fetcher.withoutBuild();
             }
-            context.log().say(e.getMessage() + "\nThe command compiles for itself.");
-            return fetcher.withoutBuild();
         }
     }
 

@@ -154,7 +154,7 @@ public record Project(
         Exports own = toolchain.exports(folder, staging, run);
         Map<String, String> variables = new HashMap<>(own.variables());
         variables.put(CacheFolder.VARIABLE, CacheFolder.cacheIn(folder).toString());
-        return new Exports(variables, own.overridden(), own.compilesCollectively());
+        return new Exports(variables, own.overridden());
     }
 
     /** Files and folders with their mtimes: while none moves, the key is the same. Empty if there are too many. */

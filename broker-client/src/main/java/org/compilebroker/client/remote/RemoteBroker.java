@@ -70,7 +70,12 @@ public final class RemoteBroker implements AutoCloseable {
 
     /** Lets the TLS handshake, which is the longest part of a start, go on while the key is worked out. */
     public void dialAhead() {
-        transport.dialAhead();
+        dialAhead(() -> {});
+    }
+
+    /** @param first what the same thread does before */
+    public void dialAhead(Runnable first) {
+        transport.dialAhead(first);
     }
 
     public NodeClock clock() {

@@ -82,9 +82,10 @@ final class Transport implements AutoCloseable {
         this.notices = notices;
     }
 
-    /** Opens the first connection in the background. If that fails, the first request does. */
-    void dialAhead() {
+    /** Opens the first connection in the background, after {@code first}. If that fails, the first request does. */
+    void dialAhead(Runnable first) {
         FutureTask<Optional<HttpConnection>> task = new FutureTask<>(() -> {
+            first.run();
             try {
                 return Optional.of(dialer().dial(SILENCE));
             } catch (BrokerException e) {

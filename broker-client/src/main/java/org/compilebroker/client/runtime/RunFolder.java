@@ -26,6 +26,11 @@ public record RunFolder(Path folder) {
         return folder.resolve("socket");
     }
 
+    /** See {@link PendingFetch}. */
+    public Path fetching() {
+        return folder.resolve("fetching");
+    }
+
     /** Without this script, the hook asks no agent. */
     public Path startScript() {
         return folder.resolve("start");

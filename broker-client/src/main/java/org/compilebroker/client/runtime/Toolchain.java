@@ -48,11 +48,10 @@ public interface Toolchain {
     /**
      * @param variables make the runtime use a cache
      * @param overridden the user's variables whose values they replace
-     * @param compilesCollectively whether a step may hang if only some of its ranks hit
      */
-    record Exports(Map<String, String> variables, List<String> overridden, boolean compilesCollectively) {
+    record Exports(Map<String, String> variables, List<String> overridden) {
         public static Exports of(Map<String, String> variables) {
-            return new Exports(variables, List.of(), false);
+            return new Exports(variables, List.of());
         }
     }
 
@@ -84,6 +83,11 @@ public interface Toolchain {
         return List.of();
     }
 
+    /** Whether a step may hang if only some of its ranks hit. */
+    default boolean compilesCollectively() {
+        return false;
+    }
+
     /** @throws IOException with the reason, if it cannot be staged */
     Bundle bundle(Part part) throws IOException;
 
@@ -97,6 +101,11 @@ public interface Toolchain {
 
     /** How to start the command once the cache in {@code folder} is ready. */
     Launch launch(Path folder, Staging staging) throws IOException;
+
+    /** Whether the command that {@link #launch} starts waits for a {@link PendingFetch} before it uses the cache. */
+    default boolean awaitsTheFetch() {
+        return false;
+    }
 
     /** What fills the cache when the recipe has no {@code build}. */
     default Optional<List<String>> defaultBuild(Staging staging) {

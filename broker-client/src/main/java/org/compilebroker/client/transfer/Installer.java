@@ -94,7 +94,7 @@ public record Installer(Cacheable wanted, CacheFolder folder, VerifiedChunks chu
     private void dropMisfits(Manifest manifest) throws IOException {
         for (TreeItem entry : manifest.items()) {
             Path path = folder.cache().resolve(entry.path());
-            if (!fits(entry, path)) {
+            if (Files.exists(path, NOFOLLOW_LINKS) && !fits(entry, path)) {
                 Tree.delete(path);
             }
         }

@@ -102,7 +102,8 @@ class VerdictFileTest {
                 4,
                 folders,
                 Optional.of(evidence));
-        new VerdictFile(scratch, WORDS, environment, Optional.empty()).write(verdict, true);
+        new EvidenceFile(scratch, false).write(verdict.evidence());
+        new VerdictFile(scratch, WORDS, environment, Optional.empty()).write(verdict);
     }
 
     private String bash(String script) throws IOException {

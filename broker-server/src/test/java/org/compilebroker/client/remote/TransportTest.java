@@ -85,7 +85,7 @@ class TransportTest {
     @Test
     void aConnectionFileThatAppearsAfterTheFirstDialIsUsed() throws Exception {
         Path aside = Files.move(connectionFile, connectionFile.resolveSibling("aside"));
-        transport.dialAhead();
+        transport.dialAhead(() -> {});
         for (Thread thread : Thread.getAllStackTraces().keySet()) {
             if (thread.getName().equals("dial-ahead")) {
                 thread.join();

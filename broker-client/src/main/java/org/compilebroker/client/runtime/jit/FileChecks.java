@@ -9,7 +9,10 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.protocol.MalformedMessageException;
 import org.compilebroker.key.Digest;
@@ -21,6 +24,8 @@ public final class FileChecks {
     private static final int SECTION_TABLE_AT = 0x28;
     private static final int SECTION_BYTES_AT = 0x3a;
     private static final int SECTION_COUNT_AT = 0x3c;
+
+    private static final Map<String, Pattern> PATTERNS = new ConcurrentHashMap<>();
 
     private FileChecks() {}
 
@@ -41,7 +46,9 @@ public final class FileChecks {
     }
 
     private static boolean endsIn(Path path, String pattern) {
-        return path.toString().matches("(?s).*/(" + pattern + ")");
+        return PATTERNS.computeIfAbsent(pattern, names -> Pattern.compile("(?s).*/(" + names + ")"))
+                .matcher(path.toString())
+                .matches();
     }
 
     /** Whether a file starts with the SHA-256 of its rest, as the hook's own entries do. */

@@ -110,6 +110,16 @@ record JitToolchain(Toolchain host, Jits known, Jits named, Jits chosen, Jit.Con
     }
 
     @Override
+    public boolean compilesCollectively() {
+        for (Jit jit : atWork()) {
+            if (jit.compilesCollectively()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    @Override
     public Bundle bundle(Part part) throws IOException {
         Bundle bundle = host.bundle(part);
         return part == Part.PROJECT
@@ -129,12 +139,10 @@ record JitToolchain(Toolchain host, Jits known, Jits named, Jits chosen, Jit.Con
     public Exports exports(Path folder, Staging staging, Optional<RunFolder> run) {
         Map<String, String> variables = new TreeMap<>();
         List<String> overridden = new ArrayList<>();
-        boolean compilesCollectively = false;
         for (Jit jit : atWork()) {
             Map<String, String> own = jit.exports(CacheFolder.cacheIn(folder), context);
             variables.putAll(own);
             overridden.addAll(jit.overriddenBy(own, context));
-            compilesCollectively |= jit.compilesCollectively();
         }
         Collections.sort(overridden);
         variables.putAll(host.exports(folder, staging, run).variables());
@@ -142,12 +150,23 @@ record JitToolchain(Toolchain host, Jits known, Jits named, Jits chosen, Jit.Con
         if (identity().has(Identity.Trait.HAS_THE_HOOK)) {
             variables.put("COMPILE_BROKER_HOOK_RUNTIMES", atWork().name());
         }
-        return new Exports(variables, overridden, compilesCollectively);
+        return new Exports(variables, overridden);
     }
 
     @Override
     public Launch launch(Path folder, Staging staging) throws IOException {
         return host.launch(folder, staging);
+    }
+
+    /** A compiler that needs no Python may be used with no import that the hook would see. */
+    @Override
+    public boolean awaitsTheFetch() {
+        for (Jit jit : named) {
+            if (!jit.needsPython()) {
+                return false;
+            }
+        }
+        return host.awaitsTheFetch();
     }
 
     @Override
@@ -162,7 +181,12 @@ record JitToolchain(Toolchain host, Jits known, Jits named, Jits chosen, Jit.Con
                 return true;
             }
         }
-        return Editions.isPublishable(path) || isRecord(path);
+        return Editions.isPublishable(path) || isRecord(path) || isByteCodeOfTheHook(path);
+    }
+
+    private static boolean isByteCodeOfTheHook(Path path) {
+        return FileChecks.isFolder(path, "cache/hook")
+                || (FileChecks.isFile(path, "cache/hook/[0-9a-f]{64}") && FileChecks.isSealed(path));
     }
 
     private static boolean isRecord(Path path) {

@@ -179,6 +179,14 @@ record JuliaCommand(
         return options.stream().anyMatch(option -> START_WORKERS.contains(option.name()));
     }
 
+    boolean skipsStartupFile() {
+        boolean skips = false;
+        for (Option option : options) {
+            skips = option.name().equals("startup-file") ? option.word().endsWith("=no") : skips;
+        }
+        return skips;
+    }
+
     /** The last value given for each option that shapes code, in name order. */
     static List<Option> shapingCode(List<Option> options) {
         Map<String, Option> last = new TreeMap<>();

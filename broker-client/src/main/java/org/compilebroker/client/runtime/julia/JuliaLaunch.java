@@ -72,19 +72,33 @@ record JuliaLaunch(JuliaSetup setup, Staging staging, Environment environment) {
                 .which(command.program(), environment.workingDirectory())
                 .equals(Optional.of(program()));
         head.add(findsIt ? command.program() : program().toString());
-        // Behind another program, the word may be a mere argument. Julia 1.12 fails on --load if it starts workers.
-        if (command.wrapper().isEmpty() && !command.startsWorkers()) {
+        if (takesTheHook(command)) {
             head.add("--load=" + NewData.hookIn(folder));
         }
         systemImageIn(CacheFolder.cacheIn(folder)).ifPresent(file -> head.add("--sysimage=" + file));
         for (JuliaCommand.Spelt spelt : command.spelt()) {
             Option here = onThisNode(spelt.last());
-            head.addAll(here.equals(spelt.last()) ? spelt.words() : List.of(here.word()));
+            head.addAll(here.word().equals(spelt.last().word()) ? spelt.words() : List.of(here.word()));
         }
         if (command.script().isPresent()) {
             head.add(onThisNode(command.script().get()));
         }
         return new Launch(head, command.words(), exports());
+    }
+
+    /** Behind another program, the word may be a mere argument. Julia 1.12 fails on --load if it starts workers. */
+    private static boolean takesTheHook(JuliaCommand command) {
+        return command.wrapper().isEmpty() && !command.startsWorkers();
+    }
+
+    /** Julia runs the user's {@code startup.jl} before the hook, and that may load packages. */
+    boolean loadsTheHookFirst() {
+        if (setup.command().isEmpty() || !takesTheHook(setup.command().get())) {
+            return false;
+        }
+        Optional<Path> startup = setup.depots().first().map(depot -> depot.resolve("config/startup.jl"));
+        return setup.command().get().skipsStartupFile()
+                || startup.filter(Files::exists).isEmpty();
     }
 
     private Option onThisNode(Option option) {

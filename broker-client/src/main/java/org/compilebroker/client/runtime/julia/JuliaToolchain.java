@@ -215,12 +215,20 @@ record JuliaToolchain(Recipe recipe, Environment environment, JuliaSetup setup, 
 
     @Override
     public Exports exports(Path folder, Staging staging, Optional<RunFolder> run) {
-        return Exports.of(views(folder, staging).exports());
+        Map<String, String> variables = new HashMap<>(views(folder, staging).exports());
+        run.ifPresent(present -> variables.put(
+                "COMPILE_BROKER_JULIA_FETCHING", present.fetching().toString()));
+        return Exports.of(variables);
     }
 
     @Override
     public Launch launch(Path folder, Staging staging) throws IOException {
         return launchOn(staging).launch(folder);
+    }
+
+    @Override
+    public boolean awaitsTheFetch() {
+        return launchOn(Staging.NONE).loadsTheHookFirst();
     }
 
     @Override

@@ -21,7 +21,8 @@ import org.compilebroker.client.node.Subprocess;
  */
 record NewData(Path juliaFiles, Path folder, Environment environment) {
     private static final String SCRIPT = "keep-data";
-    private static final String HOOK = "at-exit.jl";
+    private static final String HOOK = "hook.jl";
+    private static final List<String> FILES = List.of(SCRIPT, HOOK, "at-exit.jl", "await-fetch.jl");
     private static final Duration TIMEOUT = Duration.ofHours(1);
 
     /** For Julia to load before the program. */
@@ -31,7 +32,7 @@ record NewData(Path juliaFiles, Path folder, Environment environment) {
 
     /** Copied, so that no rank reads from the install. */
     void installHook() throws IOException {
-        for (String name : List.of(SCRIPT, HOOK)) {
+        for (String name : FILES) {
             // Julia would end at once on a hook that is cut short.
             if (!Files.exists(folder.resolve(name))
                     || Files.mismatch(folder.resolve(name), juliaFiles.resolve(name)) >= 0) {

@@ -1,24 +1,18 @@
 package org.compilebroker.client.runtime.python;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
 
 import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.RandomAccessFile;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipInputStream;
 import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.node.Environment;
-import org.compilebroker.key.Digest;
 
 /** The Python files that make each compiler's cache safe to share. Each node has a copy, to spare shared storage. */
 record Hook(Path archive) {
@@ -48,46 +42,38 @@ record Hook(Path archive) {
         return entries;
     }
 
-    /** Part of the key, because one hook cannot read another's entries. */
-    Digest digest() throws IOException {
-        return digestOf(files());
-    }
-
-    /** Not the archive's own, which changes with each build's time. */
-    private static Digest digestOf(SortedMap<String, byte[]> files) {
-        ByteArrayOutputStream all = new ByteArrayOutputStream();
-        for (Map.Entry<String, byte[]> file : files.entrySet()) {
-            all.writeBytes((file.getKey() + "\0").getBytes(UTF_8));
-            all.writeBytes(file.getValue());
-        }
-        return Digest.of(all.toByteArray());
-    }
-
-    private SortedMap<String, byte[]> files() throws IOException {
-        SortedMap<String, byte[]> files = new TreeMap<>();
-        try (ZipInputStream zip = new ZipInputStream(new ByteArrayInputStream(Files.readAllBytes(archive)))) {
-            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-                files.put(entry.getName(), zip.readAllBytes());
+    /** Part of the key, because one hook cannot read another's entries. The build has put it first in the archive. */
+    String digest() throws IOException {
+        try (ZipInputStream zip = new ZipInputStream(Files.newInputStream(archive))) {
+            if (zip.getNextEntry() == null) {
+                throw new IOException(archive + " is damaged.\nInstall compile-broker again.");
             }
+            return new String(zip.readAllBytes(), ISO_8859_1);
         }
-        return files;
     }
 
     /** Copies it, unless the copy is as long as it was when it was made: a crash or a cleaner may have cut it. */
     void copyTo(Path folder) throws IOException {
         Path copy = copyIn(folder);
         Path size = copy.resolve("size");
-        if (!Files.exists(size) || !Files.readString(size, ISO_8859_1).equals(String.valueOf(bytesIn(copy)))) {
-            SortedMap<String, byte[]> files = files();
-            // The hook puts it into each entry's key.
-            files.put("digest", digestOf(files).toString().getBytes(UTF_8));
-            Files.createDirectories(copy.resolve(PACKAGE));
-            for (Map.Entry<String, byte[]> file : files.entrySet()) {
-                Path partial = Files.write(copy.resolve("partial"), file.getValue());
-                Files.move(partial, copy.resolve(file.getKey()), ATOMIC_MOVE);
-            }
-            Files.writeString(size, String.valueOf(bytesIn(copy)));
+        if (Files.exists(size) && Files.readString(size, ISO_8859_1).equals(String.valueOf(bytesIn(copy)))) {
+            return;
         }
+        Files.createDirectories(copy.resolve(PACKAGE));
+        long bytes = 0;
+        try (ZipInputStream zip = new ZipInputStream(new ByteArrayInputStream(Files.readAllBytes(archive)))) {
+            for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
+                // Not cut first, since a running program may be reading one that is whole.
+                try (RandomAccessFile file =
+                        new RandomAccessFile(copy.resolve(entry.getName()).toFile(), "rw")) {
+                    byte[] content = zip.readAllBytes();
+                    file.write(content);
+                    file.setLength(content.length);
+                    bytes += content.length;
+                }
+            }
+        }
+        Files.writeString(size, String.valueOf(bytes));
     }
 
     private static long bytesIn(Path folder) throws IOException {

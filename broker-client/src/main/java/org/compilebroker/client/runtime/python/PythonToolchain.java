@@ -93,7 +93,7 @@ record PythonToolchain(
                 ? Software.of(container.get().software(), Map.of())
                 : python.describe(pythonFiles.resolve("site/describe.py"), identity.projectRoot(), environment);
         Map<String, String> versions = new HashMap<>(installed.versions());
-        versions.put("hook", hook().digest().toString());
+        versions.put("hook", hook().digest());
         return Software.of(versions, installed.inspected());
     }
 
@@ -147,6 +147,11 @@ record PythonToolchain(
                 ? Launch.AS_WRITTEN
                 : new PythonStaging(python, environment)
                         .launch(staging, command, pythonPath(folder), identity.projectRoot());
+    }
+
+    @Override
+    public boolean awaitsTheFetch() {
+        return command.isPresent();
     }
 
     private List<String> pythonPath(Path folder) {

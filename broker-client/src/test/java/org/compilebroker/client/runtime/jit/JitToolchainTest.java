@@ -11,6 +11,8 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.recipe.Recipe;
 import org.compilebroker.client.runtime.Staging;
@@ -104,7 +106,9 @@ class JitToolchainTest {
                 Files.writeString(project.resolve("python"), script), PosixFilePermissions.fromString("rwx------"));
         Map<String, String> variables = new HashMap<>(more);
         variables.put("PWD", project.toString());
-        Files.writeString(install.resolve("hook.zip"), "");
+        try (ZipOutputStream hook = new ZipOutputStream(Files.newOutputStream(install.resolve("hook.zip")))) {
+            hook.putNextEntry(new ZipEntry("digest"));
+        }
         Files.writeString(Files.createDirectories(install.resolve("site")).resolve("describe.py"), "");
         List<Jit> jits = new ArrayList<>(List.of(new Numba(install), new Jax()));
         jits.addAll(Descriptions.find(install, new Environment(variables), List.of())
