@@ -16,8 +16,9 @@ ROUNDS = 3
 ROUND_SECONDS = 2
 IDLE_SECONDS = 20
 HOT_CHUNKS = 64
-# Several times what the broker keeps in memory. Taken in turn, none of them is there when it is asked for.
+# Several times what the broker keeps in memory or in this spool. Taken in turn, none is there when it is asked for.
 COLD_CHUNKS = 512
+SPOOL = "--spool-size=128M"
 
 IN_TURN = """
 local paths, count = {{ {paths} }}, 0
@@ -39,15 +40,15 @@ def serve(bed: Testbed, report: Report) -> None:
     if _lacks_programs("serve"):
         return
     files = bed.folder()
-    with running_broker(bed) as broker, running_nginx(bed, files) as nginx:
+    with running_broker(bed, SPOOL) as broker, running_nginx(bed, files) as nginx:
         published = broker.load("publish", COLD_CHUNKS, files)
         plain, cold = published["hit"]["plainChunks"], published["chunks"]
         plain_url, tls_url = f"http://127.0.0.1:{plain['port']}", f"https://{broker.connection()['address']}"
         token = broker.connection()["token"]
         report.table("Serving 1,000 chunks of 1 MiB")
         for label, chunks, own_url, prefix, its_url, at_least in [
-            ("from memory", cold[:HOT_CHUNKS], plain_url, plain["prefix"], nginx.plain_url, 0.8),
-            ("from RocksDB", cold, plain_url, plain["prefix"], nginx.plain_url, 0.6),
+            ("from its spool", cold[:HOT_CHUNKS], plain_url, plain["prefix"], nginx.plain_url, 0.85),
+            ("from RocksDB", cold, plain_url, plain["prefix"], nginx.plain_url, 0.5),
             ("from memory, TLS", cold[:HOT_CHUNKS], tls_url, "/v1/chunks/", nginx.tls_url, None),
         ]:
             own = partial(drive, broker, own_url, _in_turn(bed, prefix, chunks, token), per_requests=1000)

@@ -80,12 +80,12 @@ class Broker(Server):
 
 
 @contextlib.contextmanager
-def running_broker(bed: Testbed) -> Iterator[Broker]:
+def running_broker(bed: Testbed, *options: str) -> Iterator[Broker]:
     """A new one, as the launcher starts it."""
     home = bed.folder()
     file = home / "connection.json"
     variables = bed.fresh_node().variables | {"HOME": str(home), "COMPILE_BROKER_CONNECTION": str(file)}
-    command = [BIN / "broker-server", "serve", "--listen", "127.0.0.1:0", "--plain-chunks", "127.0.0.1:0"]
+    command = [BIN / "broker-server", "serve", "--listen", "127.0.0.1:0", "--plain-chunks", "127.0.0.1:0", *options]
     with _running(command, home, file.exists, variables) as pid:
         yield Broker(pid, bed, file)
 

@@ -99,6 +99,14 @@ def _report_the_start() -> None:
         os.close(file)
 
 
+def _note_what_is_opened() -> None:
+    """For a staged Python."""
+    copy = os.environ["COMPILE_BROKER_HOOK_COPY"]
+    spec = _find("compile_broker_opened", [_HERE])
+    if spec:
+        _load(spec).start(copy, os.environ["COMPILE_BROKER_HOOK_RUN"])
+
+
 def _find(name: str, folders: "list[str]") -> "Any":
     return sys.modules["_frozen_importlib_external"].PathFinder.find_spec(name, folders)
 
@@ -128,7 +136,8 @@ if len(_loaded) == 1:
     try:
         _Watcher().start()
         _report_the_start()
-    except (OSError, KeyError):  # The working directory is gone, or no launcher listens.
+        _note_what_is_opened()
+    except (OSError, KeyError):  # The working directory is gone, no launcher listens, or nothing is staged.
         pass
 # The .pth file loads it under another name.
 if __name__ == "sitecustomize" and _loaded.count((__name__, _HERE)) == 1:

@@ -82,9 +82,10 @@ _cb_await_agent() {
   done
 }
 
-# For what no agent has seen: a crash, a compiler that has only a folder, or the work of an agent that was killed.
+# For what no agent has seen: a crash, a compiler that has only a folder, files to stage, or the work of an agent that
+# was killed.
 _cb_publish_the_rest() {
-  [[ $_cb_is_unpublished && -f $_cb_scratch/start && ! $_cb_caught =~ HUP|INT|TERM ]] || return
+  [[ ($_cb_is_unpublished || -s $_cb_scratch/opened) && -f $_cb_scratch/start && ! $_cb_caught =~ HUP|INT|TERM ]] || return
   _cb_launch_agent "$_cb_status"
   _cb_await_agent
 }

@@ -29,6 +29,16 @@ def shortened(facts: Mapping[str, object]) -> dict[str, str]:
     return {phrase: digest_of(value)[:8] for phrase, value in facts.items()}
 
 
+def unstaged(command: str) -> str:
+    """With the original paths of a staged Python, whose own path changes whenever more of it is staged."""
+    copy = os.environ.get("COMPILE_BROKER_HOOK_COPY")
+    if copy:
+        with suppress(OSError):
+            for name, origin in re.findall(r"(?m)^(\w+)\t(.*)", os.fsdecode(Path(copy, "used").read_bytes())):
+                command = command.replace(f"{copy}/{name}/", origin + "/")
+    return command
+
+
 @functools.cache
 def build_of(package: str, companions: str = "") -> str | None:
     """The digest of an imported package as it was installed, and of the distributions that match `companions`.

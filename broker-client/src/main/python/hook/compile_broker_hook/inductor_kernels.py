@@ -18,7 +18,7 @@ from dataclasses import dataclass
 from typing import Any, Optional
 
 from . import inductor_graphs
-from .builds import build_of, digest_of, shortened
+from .builds import build_of, digest_of, shortened, unstaged
 from .entries import Scope
 from .node import Node, remove
 from .patching import wrap
@@ -96,7 +96,7 @@ def _describe_libraries(codecache: Any, awaited: _Awaited) -> None:
         library = _current.get()
         if extension not in ("main.cpp", "optimized.cpp") or "extra" not in options:
             return original(content, extension, *arguments, **options)
-        command = options.pop("extra")
+        command = unstaged(options.pop("extra"))
         key, path = original(content, extension, *arguments, extra=command + digest_of(tools()), **options)
         if library is not None and extension == "main.cpp":
             library.facts["the compiler's command"] = command.rpartition("\n")[2]

@@ -22,6 +22,7 @@ import org.compilebroker.server.broker.Workers;
 import org.compilebroker.server.http.ClientRoutes;
 import org.compilebroker.server.http.Limits;
 import org.compilebroker.server.http.Listeners;
+import org.compilebroker.server.http.Spool;
 import org.compilebroker.server.lease.LeaseTerms;
 import org.compilebroker.server.store.OpenFiles;
 import org.compilebroker.server.store.RocksStore;
@@ -62,7 +63,7 @@ public final class UnencryptedBroker {
                 all.entries(),
                 all.space(),
                 all.health(),
-                listeners.downloadsFrom(store.chunks(), pool),
+                listeners.downloadsFrom(store.chunks(), pool, new Spool(store.chunks(), pool, Path.of("/tmp"), 0)),
                 new Authenticator(identity.ownerToken(), all.tokens(), Optional.empty()),
                 namespace -> Optional.empty());
         int port = listeners.listen(

@@ -36,7 +36,9 @@ import org.compilebroker.server.http.Limits;
 import org.compilebroker.server.http.Listeners;
 import org.compilebroker.server.http.PlainRoutes;
 import org.compilebroker.server.http.Router;
+import org.compilebroker.server.http.Spool;
 import org.compilebroker.server.lease.LeaseTerms;
+import org.compilebroker.server.store.ChunkReader;
 import org.compilebroker.server.store.Namespace;
 import org.compilebroker.server.store.RocksStore;
 import org.compilebroker.server.store.Store;
@@ -47,6 +49,7 @@ public final class LoopbackBroker implements AutoCloseable {
     public static final Quotas.Defaults NO_LIMITS = new Quotas.Defaults(Quotas.UNLIMITED, Quotas.UNLIMITED);
 
     public static final Namespace SITE = new Namespace("site");
+    public static final long SPOOL_BYTES = 16 << 20;
     private static final Identity IDENTITY = Identity.generate();
     private static final InetSocketAddress ANY_PORT = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
 
@@ -57,6 +60,7 @@ public final class LoopbackBroker implements AutoCloseable {
     public final Subsystems all;
     public final AdminRoutes adminRoutes;
     public final ChunkPrefixes prefixes;
+    public final Spool spool;
 
     private final ExecutorService pool = Executors.newFixedThreadPool(2);
     private final ExecutorService upkeep = Executors.newSingleThreadExecutor();
@@ -93,7 +97,9 @@ public final class LoopbackBroker implements AutoCloseable {
 
         listeners = new Listeners(IDENTITY, capacity, 1);
         Authenticator tokens = new Authenticator(IDENTITY.ownerToken(), all.tokens(), Optional.empty());
-        Downloads downloads = listeners.downloadsFrom(broker.site().through(store.chunks()), pool);
+        ChunkReader chunks = broker.site().through(store.chunks());
+        spool = new Spool(chunks, pool, folder, SPOOL_BYTES);
+        Downloads downloads = listeners.downloadsFrom(chunks, pool, spool);
         prefixes = new ChunkPrefixes(IDENTITY, all.tokens());
         plainRoutes = new PlainRoutes(broker, downloads, prefixes);
         Router clientRoutes = new ClientRoutes(
@@ -196,6 +202,7 @@ public final class LoopbackBroker implements AutoCloseable {
             client.close();
         }
         listeners.close();
+        spool.close();
         for (ExecutorService threads : List.of(adminPool, upkeep, pool)) {
             threads.shutdown();
             await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(1)).until(threads::isTerminated);

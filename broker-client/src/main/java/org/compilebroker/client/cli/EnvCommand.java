@@ -1,16 +1,21 @@
 package org.compilebroker.client.cli;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.compilebroker.client.cli.Invocation.Digests;
+import org.compilebroker.client.fetch.Learner;
+import org.compilebroker.client.fetch.Policy;
 import org.compilebroker.client.node.LocalRoot;
 import org.compilebroker.client.project.Project;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.client.recipe.Recipe;
+import org.compilebroker.client.recipe.Setting;
+import org.compilebroker.client.runtime.Part;
 import org.compilebroker.client.runtime.Toolchain;
 import org.compilebroker.client.scheduler.Resources;
 import org.compilebroker.client.scheduler.SizeVariables;
@@ -40,7 +45,13 @@ final class EnvCommand implements Command {
                 exports.put(LocalRoot.VARIABLE, invocation.root().base().toString());
             }
         } else {
+            if (recipe.list(Setting.STAGE).contains(Part.RUNTIME.word())) {
+                invocation.broker().dialAhead();
+            }
             Project project = invocation.project(recipe, List.of(), Digests.AS_THE_FILES_ARE_NOW);
+            if (project.usedFiles().isPresent() && !invocation.job().id().isEmpty()) {
+                new Learner(invocation.fetchContext(new Policy(Duration.ZERO, false))).update(project);
+            }
             Toolchain.Exports ofTheJob = project.jobExports(invocation.job().id());
             exports.putAll(ofTheJob.variables());
             any.addTo(exports, project);

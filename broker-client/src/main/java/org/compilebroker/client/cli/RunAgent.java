@@ -13,6 +13,8 @@ import org.compilebroker.client.agent.SharedEntries;
 import org.compilebroker.client.cache.SizeLimit;
 import org.compilebroker.client.cache.Trimmer;
 import org.compilebroker.client.cli.Invocation.Digests;
+import org.compilebroker.client.fetch.Learner;
+import org.compilebroker.client.fetch.Policy;
 import org.compilebroker.client.node.CacheFolder;
 import org.compilebroker.client.node.Log;
 import org.compilebroker.client.node.Processes;
@@ -43,7 +45,15 @@ record RunAgent(Invocation invocation, CacheFolder folder, Duration patience) {
         Agent agent = new Agent(new AgentSocket(launcher.run().socket()), entries, patience, invocation.clock());
         BooleanSupplier isRunning =
                 () -> Processes.isAlive(pid) && !launcher.run().hasEnded();
-        if (!agent.serve(isRunning, () -> publish(new Publisher(code, uploader), entries))) {
+        Runnable finish = () -> {
+            publish(new Publisher(code, uploader), entries);
+            // The hook sees the libraries only as the program ends.
+            if (!isRunning.getAsBoolean()) {
+                new Learner(invocation.fetchContext(new Policy(patience, false)))
+                        .learnFrom(launcher.run(), code.project());
+            }
+        };
+        if (!agent.serve(isRunning, finish)) {
             // No later agent of this run then waits for the broker again.
             Files.deleteIfExists(launcher.run().startScript());
         }

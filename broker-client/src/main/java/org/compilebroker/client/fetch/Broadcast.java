@@ -63,12 +63,13 @@ public final class Broadcast {
      * @throws BrokerException only under a strict policy
      */
     public List<Result> send(Project project) throws IOException {
+        new Learner(context).update(project);
         List<StagedCopy> copies = project.copies();
         CompiledCode code = CompiledCode.expected(project, copies);
         Need ours = NodeSurvey.needOf(code);
-        List<CacheFolder> staged = copies.stream()
-                .map(copy -> new CacheFolder(context.root().folderFor(copy.inputs()), copy.key()))
-                .toList();
+        List<CacheFolder> staged = new ArrayList<>();
+        project.usedFiles().ifPresent(list -> staged.add(list.folder()));
+        copies.forEach(copy -> staged.add(new CacheFolder(context.root().folderFor(copy.inputs()), copy.key())));
         List<Path> folders = new ArrayList<>(List.of(ours.folder().folder()));
         staged.forEach(folder -> folders.add(folder.folder()));
 

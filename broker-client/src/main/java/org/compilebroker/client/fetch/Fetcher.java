@@ -82,6 +82,16 @@ final class Fetcher {
         return fetch(wanted.hasBuild() ? Offer.BUILD : Offer.NOTHING);
     }
 
+    /** For the sake of other nodes, so it neither waits nor downloads. False unless this call has published it. */
+    boolean buildIfNobodyHas() throws IOException {
+        Claim claim = claims.settle(Offer.BUILD, Duration.ZERO);
+        if (claim instanceof Claim.Held) {
+            broker.leave(key);
+        }
+        return claim instanceof Claim.Granted
+                && buildAndPublish(keep(Optional.of(claim), Offer.BUILD)).outcome() == Outcome.BUILT;
+    }
+
     /** Leaves the cache to the program, as after a failed build. */
     Fetched withoutBuild() throws IOException {
         Outcome outcome = local.change(this::open);

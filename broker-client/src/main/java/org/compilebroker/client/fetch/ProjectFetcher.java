@@ -18,6 +18,7 @@ import org.compilebroker.client.project.Project;
 import org.compilebroker.client.recipe.RecipeException;
 import org.compilebroker.client.remote.BrokerException;
 import org.compilebroker.client.runtime.Part;
+import org.compilebroker.client.runtime.RunFolder;
 import org.compilebroker.client.runtime.Staging;
 import org.compilebroker.client.stage.StagedCopy;
 
@@ -49,7 +50,8 @@ public final class ProjectFetcher {
                 if (context.root().isSubstitute()) {
                     throw new IOException("the local root that was meant for it cannot be used.");
                 }
-                trees.put(part, fetch(project.copyOf(part)).cache());
+                trees.put(
+                        part, fetch(project.copyOf(part, new Learner(context))).cache());
             } catch (RecipeException e) {
                 throw e;
             } catch (IOException e) {
@@ -82,7 +84,7 @@ public final class ProjectFetcher {
     public Fetched fetch(CompiledCode code) throws IOException {
         Fetcher fetcher = new Fetcher(code, context);
         try {
-            return fetchAndTrim(fetcher);
+            return fetchAndTrim(code, fetcher);
         } catch (DiskSpace.FullException e) {
             if (!code.project().runtime().runsWithoutACache()
                     || context.policy().strict()) {
@@ -115,7 +117,7 @@ public final class ProjectFetcher {
         /** The program may be able to do without a failed build. */
         public Fetched fetch() throws IOException {
             try {
-                return fetchAndTrim(fetcher);
+                return fetchAndTrim(code, fetcher);
             } catch (BuildFailedException e) {
                 if (!code.project().runtime().runsWithoutACache()) {
                     throw e;
@@ -127,10 +129,13 @@ public final class ProjectFetcher {
     }
 
     /** Old copies go only now, when all that this job needs is known. A failed build has left its files too. */
-    private Fetched fetchAndTrim(Fetcher fetcher) throws IOException {
+    private Fetched fetchAndTrim(CompiledCode code, Fetcher fetcher) throws IOException {
         boolean mayHaveCompiled = true;
         try {
             Fetched fetched = fetcher.fetch();
+            if (fetched.outcome() == Outcome.BUILT) {
+                new Learner(context).learnFrom(new RunFolder(fetched.folder().folder()), code.project());
+            }
             mayHaveCompiled =
                     !List.of(Outcome.HIT, Outcome.WAITED, Outcome.LOCAL).contains(fetched.outcome());
             return fetched;

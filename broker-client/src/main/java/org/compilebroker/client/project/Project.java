@@ -26,6 +26,7 @@ import org.compilebroker.client.runtime.Staging;
 import org.compilebroker.client.runtime.Toolchain;
 import org.compilebroker.client.runtime.Toolchain.Exports;
 import org.compilebroker.client.stage.StagedCopy;
+import org.compilebroker.client.stage.UsedFiles;
 import org.compilebroker.key.Digest;
 import org.compilebroker.key.Inputs;
 import org.compilebroker.key.Section;
@@ -105,8 +106,17 @@ public record Project(
     }
 
     /** @throws IOException with the reason, if it cannot be staged */
-    public StagedCopy copyOf(Part part) throws IOException {
-        return StagedCopy.of(part, recipe.name(), toolchain, Optional.ofNullable(digests.get(part.word())));
+    public StagedCopy copyOf(Part part, UsedFiles.Update update) throws IOException {
+        Optional<UsedFiles> used = part == Part.RUNTIME ? usedFiles() : Optional.empty();
+        StagedCopy.Originals originals = used.isPresent() ? used.get().originals(update) : () -> toolchain.bundle(part);
+        return StagedCopy.of(part, recipe.name(), originals, Optional.ofNullable(digests.get(part.word())));
+    }
+
+    /** Present if it stages a runtime, and only what it uses of that. */
+    public Optional<UsedFiles> usedFiles() throws RecipeException {
+        return Part.stagedBy(recipe).contains(Part.RUNTIME)
+                ? toolchain.sparseRuntime().map(sparse -> new UsedFiles(recipe.name(), sparse, root))
+                : Optional.empty();
     }
 
     /** What the recipe stages, less what cannot be staged. A fetch explains that. */
@@ -114,7 +124,7 @@ public record Project(
         List<StagedCopy> copies = new ArrayList<>();
         for (Part part : Part.stagedBy(recipe)) {
             try {
-                copies.add(copyOf(part));
+                copies.add(copyOf(part, UsedFiles.Update.NONE));
             } catch (RecipeException e) {
                 throw e;
             } catch (IOException e) {

@@ -7,8 +7,8 @@ import java.util.List;
 import java.util.Optional;
 import org.compilebroker.client.artifact.TreeItem;
 import org.compilebroker.client.cache.BuildFailedException;
+import org.compilebroker.client.cache.Cacheable;
 import org.compilebroker.client.cache.EntryRecord;
-import org.compilebroker.client.project.CompiledCode;
 import org.compilebroker.client.protocol.ArtifactRef;
 import org.compilebroker.client.protocol.Claim;
 import org.compilebroker.client.protocol.Offer;
@@ -21,7 +21,7 @@ import org.compilebroker.key.Digest;
 import org.compilebroker.key.KeyParts;
 
 /** Publishes a tree that something other than the recipe's build has filled: the user, or the user's program. */
-public record Publisher(CompiledCode code, Uploader uploader) {
+public record Publisher(Cacheable code, Uploader uploader) {
     public enum Result {
         /** It is the key's first generation. */
         PUBLISHED,

@@ -3,13 +3,18 @@ package org.compilebroker.client.runtime;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
+import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -44,6 +49,14 @@ public final class Bundle {
         record Text(String content) implements Item {}
 
         record Folder() implements Item {}
+
+        /** A folder that links to each entry of {@code source} that is no item. */
+        record Mirror(Path source) implements Item {}
+    }
+
+    /** Work on a copy, once all its items are there. */
+    public interface Finish {
+        void apply(Path copy) throws IOException;
     }
 
     private final SortedMap<String, Item> items = new TreeMap<>();
@@ -52,6 +65,7 @@ public final class Bundle {
     private final Map<String, String> origins = new TreeMap<>();
     private final Map<String, String> notes = new TreeMap<>();
     private final Function<Path, Mark> marks;
+    private Finish finish = copy -> {};
 
     public Bundle() {
         this(path -> Mark.STAT);
@@ -127,6 +141,60 @@ public final class Bundle {
                 }
             }
         }
+    }
+
+    /** Of the folder {@code origin}, only the {@code used} names and the folders above them. It lists no folder. */
+    public void addSparsely(String name, Path origin, Set<String> used) throws IOException {
+        addOrigin(name, origin);
+        addAlone(name, origin.toRealPath());
+        Set<String> seen = new HashSet<>();
+        for (String wanted : used) {
+            String parent = name;
+            for (Path part :
+                    wanted.startsWith(name + "/") ? Path.of(wanted.substring(name.length())) : List.<Path>of()) {
+                if (!(items.get(parent) instanceof Item.Mirror folder) || part.endsWith("..") || part.endsWith(".")) {
+                    break;
+                }
+                parent += "/" + part;
+                if (seen.add(parent)) {
+                    addAlone(parent, folder.source().resolve(part));
+                }
+            }
+        }
+    }
+
+    private void addAlone(String name, Path path) throws IOException {
+        BasicFileAttributes attributes;
+        try {
+            attributes = Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS);
+        } catch (NoSuchFileException | AccessDeniedException e) {
+            return; // If it appears, its folder changes.
+        }
+        if (attributes.isSymbolicLink()) {
+            symlinks.put(name, path);
+        } else if (!attributes.isOther() && Files.isReadable(path)) {
+            namesByRealPath.putIfAbsent(path, name);
+            items.put(name, attributes.isDirectory() ? new Item.Mirror(path) : new Item.Copy(path, marks.apply(path)));
+        }
+    }
+
+    /** The target of the link that a mirror has for an entry. Empty if it has none. */
+    public Optional<String> linkFor(String name, Path entry) throws IOException {
+        if (marks.apply(entry) == Mark.NONE) {
+            return Optional.empty();
+        }
+        // Such as the name by which the loader asks for a library.
+        String staged =
+                Files.isSymbolicLink(entry) && Files.exists(entry) ? namesByRealPath.get(entry.toRealPath()) : null;
+        return Optional.of(staged == null ? entry.toString() : relative(name, staged));
+    }
+
+    public void finishWith(Finish finish) {
+        this.finish = finish;
+    }
+
+    public void finish(Path copy) throws IOException {
+        finish.apply(copy);
     }
 
     /** Everything, in an order that has each folder before what is in it. */

@@ -1,6 +1,7 @@
 package org.compilebroker.client.runtime;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.nio.file.StandardOpenOption.APPEND;
 import static java.nio.file.StandardOpenOption.CREATE;
 
@@ -8,8 +9,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -55,5 +59,28 @@ public record RunFolder(Path folder) {
         } catch (NoSuchFileException e) {
             return Optional.empty();
         }
+    }
+
+    /** The names that the hook has noted in a staged runtime. Those that it notes later go to a new file. */
+    public Set<String> takeOpened() throws IOException {
+        Path taken = folder.resolve("opened.taken");
+        if (!opened().toFile().renameTo(taken.toFile())) {
+            return Set.of();
+        }
+        Set<String> names = new HashSet<>(List.of(new String(Files.readAllBytes(taken), UTF_8).split("\n", -1)));
+        names.remove("");
+        Files.delete(taken);
+        return names;
+    }
+
+    /** From a folder that is about to be deleted. */
+    public void moveOpenedTo(RunFolder other) throws IOException {
+        if (Files.exists(opened())) {
+            Files.move(opened(), other.opened(), StandardCopyOption.ATOMIC_MOVE);
+        }
+    }
+
+    private Path opened() {
+        return folder.resolve("opened");
     }
 }

@@ -91,6 +91,11 @@ public interface Toolchain {
     /** @throws IOException with the reason, if it cannot be staged */
     Bundle bundle(Part part) throws IOException;
 
+    /** Present if it takes the place of {@link #bundle} for the runtime. */
+    default Optional<SparseRuntime> sparseRuntime() {
+        return Optional.empty();
+    }
+
     /** Puts what the runtime needs, and what is not part of the artifact, into the node's {@code folder}. */
     default void equip(Path folder, Staging staging) throws IOException {}
 

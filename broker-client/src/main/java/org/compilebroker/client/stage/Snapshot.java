@@ -5,12 +5,15 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedMap;
+import java.util.concurrent.TimeUnit;
 import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.artifact.TreeItem;
 import org.compilebroker.client.node.DiskSpace;
@@ -27,7 +30,7 @@ import org.compilebroker.key.Section;
  *
  * @param bytes what a copy takes on disk
  */
-public record Snapshot(Part part, SortedMap<String, Item> items, Section identity, long bytes) {
+public record Snapshot(Part part, Bundle bundle, SortedMap<String, Item> items, Section identity, long bytes) {
     /** Equal projects get equal mtimes, because Julia 1.10 takes another mtime for an edit. */
     private static final Instant PROJECT_MTIME = Instant.parse("2020-01-01T00:00:00Z");
 
@@ -45,6 +48,8 @@ public record Snapshot(Part part, SortedMap<String, Item> items, Section identit
                 if (copy.mark() != Mark.NONE) {
                     states.put(item.getKey(), part == Part.PROJECT ? contentOf(copy.source()) : markOf(copy));
                 }
+            } else if (item.getValue() instanceof Item.Mirror mirror) {
+                states.put(item.getKey(), mirror.source() + " " + ctimeOf(mirror.source()));
             } else if (item.getValue() instanceof Item.Text text) {
                 states.put(item.getKey(), Digest.of(text.content()).toString());
             } else {
@@ -56,7 +61,7 @@ public record Snapshot(Part part, SortedMap<String, Item> items, Section identit
         Section identity = part == Part.PROJECT
                 ? all
                 : Section.of(Map.of("files", all.digest().toString()));
-        return new Snapshot(part, items, identity, bytes);
+        return new Snapshot(part, bundle, items, identity, bytes);
     }
 
     private static String contentOf(Path file) throws IOException {
@@ -80,20 +85,39 @@ public record Snapshot(Part part, SortedMap<String, Item> items, Section identit
                 + ctime;
     }
 
+    /** A folder's moves when an entry is added, removed or replaced. */
+    private static long ctimeOf(Path folder) throws IOException {
+        return ((FileTime) Files.getAttribute(folder, "unix:ctime")).to(TimeUnit.NANOSECONDS);
+    }
+
     void copyTo(Path tree) throws IOException {
         for (Map.Entry<String, Item> item : items.entrySet()) {
             Path target = tree.resolve(item.getKey());
-            Files.createDirectories(item.getValue() instanceof Item.Folder ? target : target.getParent());
+            boolean isFolder = item.getValue() instanceof Item.Folder || item.getValue() instanceof Item.Mirror;
+            Files.createDirectories(isFolder ? target : target.getParent());
             if (item.getValue() instanceof Item.Copy copy) {
                 copy(copy, target);
             } else if (item.getValue() instanceof Item.Link link) {
                 Files.createSymbolicLink(target, Path.of(link.target()));
             } else if (item.getValue() instanceof Item.Text text) {
                 Files.writeString(target, text.content());
+            } else if (item.getValue() instanceof Item.Mirror mirror) {
+                linkTheRest(item.getKey(), mirror, tree);
             }
         }
+        bundle.finish(tree);
         if (part == Part.PROJECT) {
             freeze(tree);
+        }
+    }
+
+    private void linkTheRest(String folder, Item.Mirror mirror, Path tree) throws IOException {
+        for (Path entry : Tree.children(mirror.source())) {
+            String name = folder + "/" + entry.getFileName();
+            Optional<String> target = items.containsKey(name) ? Optional.empty() : bundle.linkFor(name, entry);
+            if (target.isPresent()) {
+                Files.createSymbolicLink(tree.resolve(name), Path.of(target.get()));
+            }
         }
     }
 

@@ -9,8 +9,8 @@ import org.compilebroker.client.node.CacheFolder;
 import org.compilebroker.client.node.DiskSpace;
 import org.compilebroker.client.node.Log;
 import org.compilebroker.client.protocol.Purpose;
+import org.compilebroker.client.runtime.Bundle;
 import org.compilebroker.client.runtime.Part;
-import org.compilebroker.client.runtime.Toolchain;
 import org.compilebroker.key.Architecture;
 import org.compilebroker.key.Digest;
 import org.compilebroker.key.Inputs;
@@ -23,19 +23,24 @@ import org.compilebroker.key.Section;
  *
  * @param snapshot empty if the digest is one that {@code env} exported for this job
  */
-public record StagedCopy(Part part, String recipe, Toolchain toolchain, Digest digest, Optional<Snapshot> snapshot)
+public record StagedCopy(Part part, String recipe, Originals originals, Digest digest, Optional<Snapshot> snapshot)
         implements Cacheable {
-    private static final Architecture ANY = Architecture.of("any", "any", "any", List.of());
-    private static final Section NO_SOFTWARE = Section.of(Map.of());
+    static final Architecture ANY = Architecture.of("any", "any", "any", List.of());
+    static final Section NO_SOFTWARE = Section.of(Map.of());
+
+    /** Looks at them afresh at each call. */
+    public interface Originals {
+        Bundle bundle() throws IOException;
+    }
 
     /** @throws IOException with the reason, if it cannot be staged */
-    public static StagedCopy of(Part part, String recipe, Toolchain toolchain, Optional<Digest> exported)
+    public static StagedCopy of(Part part, String recipe, Originals originals, Optional<Digest> exported)
             throws IOException {
         if (exported.isPresent()) {
-            return new StagedCopy(part, recipe, toolchain, exported.get(), Optional.empty());
+            return new StagedCopy(part, recipe, originals, exported.get(), Optional.empty());
         }
-        Snapshot now = Snapshot.of(part, toolchain.bundle(part));
-        return new StagedCopy(part, recipe, toolchain, now.identity().digest(), Optional.of(now));
+        Snapshot now = Snapshot.of(part, originals.bundle());
+        return new StagedCopy(part, recipe, originals, now.identity().digest(), Optional.of(now));
     }
 
     @Override
@@ -65,19 +70,19 @@ public record StagedCopy(Part part, String recipe, Toolchain toolchain, Digest d
 
     @Override
     public void build(CacheFolder folder, DiskSpace space, Log log) throws IOException {
-        Snapshot originals = snapshot.isPresent() ? snapshot.get() : Snapshot.of(part, toolchain.bundle(part));
-        if (!originals.identity().digest().equals(digest)) {
+        Snapshot now = snapshot.isPresent() ? snapshot.get() : Snapshot.of(part, originals.bundle());
+        if (!now.identity().digest().equals(digest)) {
             throw new IOException("it has changed since 'broker-client env'.");
         }
-        space.makeRoom("it", originals.bytes(), folder);
+        space.makeRoom("it", now.bytes(), folder);
         log.progress("copying the " + part.word());
-        originals.copyTo(folder.cache());
+        now.copyTo(folder.cache());
     }
 
     @Override
     public Optional<KeyParts> confirmedParts() throws IOException {
         KeyParts parts = new KeyParts(
-                ANY, NO_SOFTWARE, Snapshot.of(part, toolchain.bundle(part)).identity(), settings());
+                ANY, NO_SOFTWARE, Snapshot.of(part, originals.bundle()).identity(), settings());
         return parts.key().equals(key()) ? Optional.of(parts) : Optional.empty();
     }
 

@@ -29,6 +29,7 @@ final class ServeOptions {
     private static final String LISTEN = "--listen";
     private static final String ADMIN_LISTEN = "--admin-listen";
     private static final String PLAIN_CHUNKS = "--plain-chunks";
+    private static final String SPOOL_SIZE = "--spool-size";
     private static final String LEASE_TTL = "--lease-ttl";
     private static final String MAX_HOLD = "--max-hold";
     private static final String MAX_SIZE = "--max-size";
@@ -59,6 +60,12 @@ final class ServeOptions {
             description =
                     "Also serve chunks in plain HTTP, which is faster and which a proxy can cache. Default: only TLS.")
     private @Nullable Address plainChunks;
+
+    @Option(
+            names = SPOOL_SIZE,
+            paramLabel = "SIZE",
+            description = "With --plain-chunks: what copies of popular chunks may take in TMPDIR, or 0. Default: 1G.")
+    private @Nullable String spoolSize;
 
     @Option(
             names = LEASE_TTL,
@@ -180,6 +187,7 @@ final class ServeOptions {
                 plainChunks == null
                         ? Optional.empty()
                         : Optional.of(ListenAddress.resolve(PLAIN_CHUNKS, plainChunks, needsItsPorts)),
+                spoolBytes(),
                 new LeaseTerms(
                         longEnough(LEASE_TTL, requireNonNullElse(leaseTtl, Duration.ofSeconds(15))),
                         longEnough(MAX_HOLD, requireNonNullElse(maxHold, Duration.ofHours(2)))),
@@ -187,6 +195,14 @@ final class ServeOptions {
                 siteNamespace(),
                 siteFileBeside(connectionFile),
                 chosen());
+    }
+
+    private long spoolBytes() throws CommandException {
+        try {
+            return Units.parseBytes(requireNonNullElse(spoolSize, "1G"));
+        } catch (IllegalArgumentException e) {
+            throw CommandException.badUsage(SPOOL_SIZE + ": " + e.getMessage() + ".\nFor no spool, write 0.");
+        }
     }
 
     Quotas.Defaults limits() throws CommandException {
@@ -265,6 +281,7 @@ final class ServeOptions {
                         spelt(LISTEN, listen),
                         spelt(ADMIN_LISTEN, adminListen),
                         spelt(PLAIN_CHUNKS, plainChunks),
+                        spelt(SPOOL_SIZE, spoolSize),
                         spelt(LEASE_TTL, leaseTtl == null ? null : inSeconds(leaseTtl)),
                         spelt(MAX_HOLD, maxHold == null ? null : inSeconds(maxHold)),
                         spelt(MAX_SIZE, maxSize),

@@ -2,6 +2,7 @@ package org.compilebroker.server.cli;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
@@ -37,7 +38,9 @@ import org.compilebroker.server.http.Listeners;
 import org.compilebroker.server.http.Listeners.Audience;
 import org.compilebroker.server.http.PlainRoutes;
 import org.compilebroker.server.http.Router;
+import org.compilebroker.server.http.Spool;
 import org.compilebroker.server.lease.MonotonicClock;
+import org.compilebroker.server.store.ChunkReader;
 import org.compilebroker.server.store.OpenFiles;
 import org.compilebroker.server.store.Store;
 import org.slf4j.Logger;
@@ -48,6 +51,7 @@ final class Server implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
     private static final Duration TICK = Duration.ofMillis(100);
     private static final Duration UPKEEP = Duration.ofSeconds(1);
+    private static final Duration SPOOL_UPKEEP = Duration.ofMinutes(1);
     private static final Duration LAST_WORK = Duration.ofSeconds(10);
 
     // With the JVM's and RocksDB's own, the broker stays within 40 threads. Some sites allow a user only 128.
@@ -160,8 +164,11 @@ final class Server implements AutoCloseable {
                 Math.min(jvm.availableProcessors(), MAX_EVENT_LOOPS)));
         repeat(timer, UPKEEP, () -> listeners.sweep(UPKEEP));
         Authenticator authenticator = new Authenticator(identity.ownerToken(), all.tokens(), logins);
-        Downloads downloads =
-                listeners.downloadsFrom(all.broker().site().through(all.store().chunks()), pool("read", READ_THREADS));
+        ChunkReader chunks = all.broker().site().through(all.store().chunks());
+        Executor readers = pool("read", READ_THREADS);
+        Spool spool = own(new Spool(chunks, readers, temporaryFolder(), settings.spoolBytes()));
+        repeat(timer, SPOOL_UPKEEP, () -> spool.age(SPOOL_UPKEEP));
+        Downloads downloads = listeners.downloadsFrom(chunks, readers, spool);
         ChunkPrefixes prefixes = new ChunkPrefixes(identity, all.tokens());
         DataFolder.Ports kept = settings.data().keptPorts();
 
@@ -208,6 +215,12 @@ final class Server implements AutoCloseable {
                 plain.isEmpty() ? "" : "http://" + plain.get().publicAddress(plainPort),
                 settings.connectionFile().toString(),
                 settings.siteFile().map(ConnectionFile::toString).orElse(""));
+    }
+
+    /** Not the data folder, which may be on a shared filesystem and under a quota. */
+    private static Path temporaryFolder() {
+        String named = System.getenv().getOrDefault("TMPDIR", "");
+        return Path.of(named.isEmpty() ? "/tmp" : named);
     }
 
     private static int portOf(ListenAddress.Bound bound) {

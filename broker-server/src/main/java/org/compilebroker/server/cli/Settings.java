@@ -18,6 +18,7 @@ record Settings(
         ListenAddress clients,
         ListenAddress admin,
         Optional<ListenAddress> plainChunks,
+        long spoolBytes,
         LeaseTerms terms,
         Quotas.Defaults limits,
         Optional<Namespace> siteNamespace,

@@ -3,7 +3,6 @@ package org.compilebroker.server.http;
 import static java.util.concurrent.CompletableFuture.completedFuture;
 
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiFunction;
@@ -218,7 +217,7 @@ public final class ClientRoutes implements Router {
     private Route chunkRoute(Caller caller, String method, Digest id) {
         Namespace namespace = caller.access().namespace();
         return switch (method) {
-            case "GET" -> downloads.route(new ChunkId(namespace, id), Map.of());
+            case "GET" -> downloads.route(new ChunkId(namespace, id));
             case "PUT" ->
                 forWriters(
                         caller,

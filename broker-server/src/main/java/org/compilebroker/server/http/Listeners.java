@@ -87,10 +87,10 @@ public final class Listeners implements AutoCloseable {
     }
 
     /** @param readers threads that may block on the disk */
-    public Downloads downloadsFrom(ChunkReader chunks, Executor readers) {
+    public Downloads downloadsFrom(ChunkReader chunks, Executor readers, Spool spool) {
         ChunkCache cache = new ChunkCache(chunks, readers, budgets.cache());
         caches.add(cache);
-        return new Downloads(cache);
+        return new Downloads(cache, spool);
     }
 
     /** Returns the port, which is a free one if {@code address} has 0. */

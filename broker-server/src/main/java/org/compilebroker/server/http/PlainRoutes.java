@@ -35,7 +35,7 @@ public final class PlainRoutes implements Router {
                 ? prefixes.namespaceOf(chunk.group(1))
                 : Optional.empty();
         return namespace
-                .map(known -> downloads.route(new ChunkId(known, Digest.parse(chunk.group(2))), headers()))
+                .map(known -> downloads.plainRoute(new ChunkId(known, Digest.parse(chunk.group(2))), headers()))
                 .orElseGet(Route::unknown);
     }
 

@@ -2,6 +2,7 @@ package org.compilebroker.server.http;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
+import io.netty.channel.FileRegion;
 import io.netty.handler.codec.TooLongFrameException;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.DefaultHttpResponse;
@@ -27,29 +28,36 @@ import org.slf4j.LoggerFactory;
  * A whole response.
  *
  * @param body only lent: sending it neither moves its indices nor releases it
+ * @param file takes the place of the body, and is only lent too
  * @param problem what the body says, if it is a refusal
  */
 public record Reply(
-        int status, String contentType, ByteBuf body, Map<String, String> headers, Optional<Problem> problem) {
+        int status,
+        String contentType,
+        ByteBuf body,
+        Optional<FileRegion> file,
+        Map<String, String> headers,
+        Optional<Problem> problem) {
     private static final Logger LOG = LoggerFactory.getLogger(Reply.class);
     private static final int OK = 200;
     private static final String JSON = "application/json";
+    private static final String CHUNK = "application/octet-stream";
     private static final Map<String, String> NOT_TO_BE_CACHED = Map.of("cache-control", "no-store");
 
     public static final Reply DONE = of(new JsonObject());
 
     public Reply(int status, String contentType, byte[] body) {
-        this(status, contentType, Unpooled.wrappedBuffer(body), Map.of(), Optional.empty());
+        this(status, contentType, Unpooled.wrappedBuffer(body), Optional.empty(), Map.of(), Optional.empty());
     }
 
     public Reply withStatus(int other) {
-        return new Reply(other, contentType, body, headers, problem);
+        return new Reply(other, contentType, body, file, headers, problem);
     }
 
     public Reply withHeaders(Map<String, String> more) {
         Map<String, String> all = new HashMap<>(headers);
         all.putAll(more);
-        return new Reply(status, contentType, body, all, problem);
+        return new Reply(status, contentType, body, file, all, problem);
     }
 
     public static Reply of(String contentType, byte[] body) {
@@ -61,7 +69,11 @@ public record Reply(
     }
 
     static Reply ofChunk(ByteBuf stored, Map<String, String> headers) {
-        return new Reply(OK, "application/octet-stream", stored, headers, Optional.empty());
+        return new Reply(OK, CHUNK, stored, Optional.empty(), headers, Optional.empty());
+    }
+
+    static Reply ofChunk(FileRegion stored, Map<String, String> headers) {
+        return new Reply(OK, CHUNK, Unpooled.EMPTY_BUFFER, Optional.of(stored), headers, Optional.empty());
     }
 
     static Reply of(Problem problem) {
@@ -69,6 +81,7 @@ public record Reply(
                 problem.code().status(),
                 JSON,
                 Unpooled.wrappedBuffer(problem.toJson().toBytes()),
+                Optional.empty(),
                 NOT_TO_BE_CACHED,
                 Optional.of(problem));
     }
@@ -121,7 +134,9 @@ public record Reply(
     private HttpResponse described(HttpResponse response, boolean keepAlive) {
         response.headers()
                 .set(HttpHeaderNames.CONTENT_TYPE, contentType)
-                .setInt(HttpHeaderNames.CONTENT_LENGTH, body.readableBytes());
+                .setInt(
+                        HttpHeaderNames.CONTENT_LENGTH,
+                        file.isPresent() ? (int) file.get().count() : body.readableBytes());
         headers.forEach(response.headers()::set);
         if (status == Problem.Code.UNAUTHORIZED.status()) {
             response.headers().set(HttpHeaderNames.WWW_AUTHENTICATE, "Bearer");

@@ -7,12 +7,13 @@ import io.netty.channel.ChannelProgressiveFuture;
 import io.netty.channel.ChannelProgressiveFutureListener;
 import io.netty.handler.codec.http.DefaultHttpContent;
 import io.netty.handler.codec.http.DefaultLastHttpContent;
+import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.handler.ssl.SslHandler;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
- * Sends one reply. In plain HTTP the socket takes the body from where it lies. With TLS a large body is encrypted a
+ * Sends one reply. In plain HTTP the socket takes the body from where it lies, in memory or in a file. With TLS a large body is encrypted a
  * slice at a time, so a slow client holds one slice, and the event loop serves others between them.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A head that cannot be sent fails its body too.
@@ -42,7 +43,13 @@ final class ReplyWriter implements ChannelProgressiveFutureListener {
             Consumer<Boolean> whenOver) {
         timeout.await(ClientTimeout.Awaited.TRANSFER);
         ByteBuf body = headOnly ? Unpooled.EMPTY_BUFFER : reply.body();
-        if (body.readableBytes() <= SLICE_BYTES) {
+        if (reply.file().isPresent() && !headOnly) {
+            channel.write(reply.toHead(keepAlive));
+            ReplyWriter writer = new ReplyWriter(channel, timeout, body, whenOver);
+            channel.write(
+                    reply.file().get().retain(), channel.newProgressivePromise().addListener(writer));
+            channel.writeAndFlush(LastHttpContent.EMPTY_LAST_CONTENT);
+        } else if (body.readableBytes() <= SLICE_BYTES) {
             channel.writeAndFlush(reply.toResponse(body.retainedSlice(), keepAlive))
                     .addListener(sent -> whenOver.accept(sent.isSuccess()));
         } else {

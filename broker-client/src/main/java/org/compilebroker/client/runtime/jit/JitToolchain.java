@@ -21,6 +21,7 @@ import org.compilebroker.client.runtime.Identity;
 import org.compilebroker.client.runtime.Launch;
 import org.compilebroker.client.runtime.Part;
 import org.compilebroker.client.runtime.RunFolder;
+import org.compilebroker.client.runtime.SparseRuntime;
 import org.compilebroker.client.runtime.Staging;
 import org.compilebroker.client.runtime.Toolchain;
 import org.compilebroker.key.Sources;
@@ -125,6 +126,11 @@ record JitToolchain(Toolchain host, Jits known, Jits named, Jits chosen, Jit.Con
         return part == Part.PROJECT
                 ? bundle.addSources(Bundle.PROJECT, identity().projectRoot(), sources())
                 : bundle;
+    }
+
+    @Override
+    public Optional<SparseRuntime> sparseRuntime() {
+        return host.sparseRuntime();
     }
 
     @Override

@@ -21,6 +21,7 @@ import org.compilebroker.client.runtime.Interpreters;
 import org.compilebroker.client.runtime.Launch;
 import org.compilebroker.client.runtime.Part;
 import org.compilebroker.client.runtime.RunFolder;
+import org.compilebroker.client.runtime.SparseRuntime;
 import org.compilebroker.client.runtime.Staging;
 import org.compilebroker.client.runtime.Toolchain;
 import org.compilebroker.client.runtime.jit.ProjectFiles;
@@ -124,6 +125,7 @@ record PythonToolchain(
         // Other runtimes' caches have the same variable as this one's, and the hook must leave those alone.
         variables.put("COMPILE_BROKER_HOOK_CACHE", CacheFolder.cacheIn(folder).toString());
         variables.put(Hook.PROJECT_VARIABLE, identity.projectRoot().toString());
+        staging.tree(Part.RUNTIME).ifPresent(copy -> variables.put("COMPILE_BROKER_HOOK_COPY", copy.toString()));
         run.ifPresent(present ->
                 variables.put("COMPILE_BROKER_HOOK_RUN", present.folder().toString()));
         return Exports.of(variables);
@@ -132,7 +134,7 @@ record PythonToolchain(
     @Override
     public Bundle bundle(Part part) throws IOException {
         if (part == Part.RUNTIME) {
-            return new PythonStaging(python, environment).bundle();
+            return installation().bundle(Set.of());
         }
         Sources code = files().withExtensions(Set.of("py", "so"));
         return new Bundle()
@@ -142,10 +144,19 @@ record PythonToolchain(
     }
 
     @Override
+    public Optional<SparseRuntime> sparseRuntime() {
+        return Optional.of(installation());
+    }
+
+    private PythonInstallation installation() {
+        return new PythonInstallation(python, environment, pythonFiles.resolve("byte_code.py"));
+    }
+
+    @Override
     public Launch launch(Path folder, Staging staging) {
         return staging.trees().isEmpty()
                 ? Launch.AS_WRITTEN
-                : new PythonStaging(python, environment)
+                : new PythonStaging(installation())
                         .launch(staging, command, pythonPath(folder), identity.projectRoot());
     }
 
