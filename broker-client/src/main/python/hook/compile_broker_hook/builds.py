@@ -29,14 +29,21 @@ def shortened(facts: Mapping[str, object]) -> dict[str, str]:
     return {phrase: digest_of(value)[:8] for phrase, value in facts.items()}
 
 
-def unstaged(command: str) -> str:
-    """With the original paths of a staged Python, whose own path changes whenever more of it is staged."""
+def unstaged(text: str) -> str:
+    """With the original paths of a staged Python. A copy's path and its libraries' sizes must be in no key."""
+    for copy, original in _staged_folders():
+        text = text.replace(copy, original)
+    return text
+
+
+@functools.cache
+def _staged_folders() -> list[tuple[str, str]]:
     copy = os.environ.get("COMPILE_BROKER_HOOK_COPY")
     if copy:
         with suppress(OSError):
-            for name, origin in re.findall(r"(?m)^(\w+)\t(.*)", os.fsdecode(Path(copy, "used").read_bytes())):
-                command = command.replace(f"{copy}/{name}/", origin + "/")
-    return command
+            origins = re.findall(r"(?m)^(\w+)\t(.*)", os.fsdecode(Path(copy, "used").read_bytes()))
+            return [(f"{copy}/{name}/", origin + "/") for name, origin in origins]
+    return []
 
 
 @functools.cache
@@ -57,7 +64,7 @@ def build_of(package: str, companions: str = "") -> str | None:
     libraries = sorted(path for pattern in ("*.so*", "lib/*.so*") for path in folder.glob(pattern) if path.exists())
     return digest_of(
         sorted({listing for listing, _ in own + others}),
-        [(library.name, library.stat().st_size) for library in libraries],
+        [(library.name, os.path.getsize(unstaged(str(library)))) for library in libraries],
     )
 
 

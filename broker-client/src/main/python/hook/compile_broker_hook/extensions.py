@@ -56,7 +56,7 @@ class Extensions:
         return self._by_target.get(id(target), [])
 
     def refresh(self, context: Any) -> None:
-        """Does what compiling starts with, since that may add extensions. The first time, that imports much of Numba."""
+        """Does what compiling starts with, since that may add extensions. At first, that imports much of Numba."""
         with collector.paused() if self._is_first else nullcontext():
             self._refresh(context)
 
@@ -136,7 +136,7 @@ class Extensions:
 
 
 def is_template(cls: object) -> bool:
-    """For any other class, `issubclass` would ask each of Numba's 2,000 templates, and each would remember the answer."""
+    """For any other class, `issubclass` would ask each of Numba's 2,000 templates, which all keep the answer."""
     return isinstance(cls, type) and (FunctionTemplate in cls.__mro__ or AttributeTemplate in cls.__mro__)
 
 

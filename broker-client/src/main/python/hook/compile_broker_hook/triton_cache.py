@@ -47,6 +47,7 @@ def patch(compiler: Any, node: Node) -> None:
     _save_entries(folder_type, node)
     triton_keys.key_kernels_on_their_trace(compiler)
     triton_keys.complete_the_key_of_timings(sys.modules["triton.runtime.jit"])
+    triton_keys.hash_only_what_is_loaded(sys.modules["triton.runtime.cache"])
 
 
 def patch_launchers(build: Any, node: Node) -> None:

@@ -8,9 +8,13 @@ from __future__ import annotations
 
 import copy
 import functools
+import hashlib
 import inspect
+import io
+import mmap
 import os
 import re
+import struct
 import sys
 import sysconfig
 from collections.abc import Callable
@@ -32,6 +36,24 @@ _KEYED_BACK_END = "triton.backends.nvidia.compiler"
 # Conda keeps cuda.h in a package of its own.
 _CUDA_HEADERS = r"cuda_cudart\w*"
 _PLUGIN_VARIABLE = re.compile(r"(TRITON|LLVM)_\w*PLUGIN\w*")
+# Where the table of segments is and how many it has; each one's offset and size.
+_ELF_HEADER = struct.Struct("<32xQ16xH6x")
+_SEGMENT = struct.Struct("<8xQ16xQ16x")
+
+
+def hash_only_what_is_loaded(module: ModuleType) -> None:
+    """Triton's key reads all of its library, most of which is debugging information that a staged copy lacks."""
+
+    def open_or_abridge(path: Any, *arguments: Any, **options: Any) -> Any:
+        if not str(path).endswith("/libtriton.so"):
+            return open(path, *arguments, **options)
+        with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) as content:
+            start, count = _ELF_HEADER.unpack_from(content)
+            segments = _SEGMENT.iter_unpack(content[start : start + count * _SEGMENT.size])
+            with memoryview(content)[_ELF_HEADER.size : max(map(sum, segments))] as loaded:
+                return io.BytesIO(hashlib.sha256(loaded).digest())
+
+    vars(module)["open"] = open_or_abridge
 
 
 class _Traced(Exception):

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.Set;
+import org.compilebroker.client.node.DiskSpace;
 import org.compilebroker.client.node.Log;
 import org.compilebroker.client.project.Project;
 import org.compilebroker.client.protocol.Units;
@@ -59,11 +60,10 @@ public record Learner(FetchContext context) implements UsedFiles.Update {
         new Publisher(list, new Uploader(context.broker(), list, context.log()))
                 .publish(list.folder().cache(), PATIENCE);
         StagedCopy copy = StagedCopy.of(Part.RUNTIME, list.recipe(), list.originals(this), Optional.empty());
-        if (new Fetcher(copy, context.strictly()).buildIfNobodyHas()) {
-            context.log()
-                    .say("later jobs get the "
-                            + Units.formatBytes(copy.snapshot().orElseThrow().bytes())
-                            + " of the runtime that this project has opened.");
+        Fetcher fetcher = new Fetcher(copy, context.strictly());
+        if (fetcher.buildIfNobodyHas()) {
+            String size = Units.formatBytes(DiskSpace.takenBy(fetcher.folder().cache(), Set.of()));
+            context.log().say("later jobs get the part of the runtime that this project has opened (" + size + ").");
         }
     }
 }

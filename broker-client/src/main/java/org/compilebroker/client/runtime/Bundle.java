@@ -8,6 +8,7 @@ import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -17,11 +18,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.protocol.JsonObject;
 import org.compilebroker.key.Sources;
+import org.jspecify.annotations.Nullable;
 
 /** A runtime's list of what to stage, by each thing's name in the staged tree. Folders follow from the names. */
 public final class Bundle {
@@ -30,6 +33,12 @@ public final class Bundle {
 
     /** In a staged runtime, the file that says where each folder came from. */
     static final String INDEX = "staged.json";
+
+    // Of a file's mode.
+    private static final int KIND_BITS = 0170000;
+    private static final int SYMLINK = 0120000;
+    private static final int FILE = 0100000;
+    private static final int FOLDER = 0040000;
 
     /** What shows that a runtime's file is still the same. */
     public enum Mark {
@@ -50,8 +59,19 @@ public final class Bundle {
 
         record Folder() implements Item {}
 
-        /** A folder that links to each entry of {@code source} that is no item. */
-        record Mirror(Path source) implements Item {}
+        /**
+         * A file of a {@link SparseRuntime}, which is copied without its debugging information.
+         *
+         * @param state changes with the file
+         */
+        record Used(Path source, long bytes, String state) implements Item {}
+
+        /**
+         * A folder of one, which links to each entry of {@code source} that is no item.
+         *
+         * @param state changes when an entry is added, removed or replaced
+         */
+        record Mirror(Path source, String state) implements Item {}
     }
 
     /** Work on a copy, once all its items are there. */
@@ -163,19 +183,31 @@ public final class Bundle {
         }
     }
 
+    /** With one call, since each may go to a file server. */
     private void addAlone(String name, Path path) throws IOException {
-        BasicFileAttributes attributes;
+        Map<String, Object> stat;
         try {
-            attributes = Files.readAttributes(path, BasicFileAttributes.class, NOFOLLOW_LINKS);
+            stat = Files.readAttributes(path, "unix:mode,size,lastModifiedTime,ctime", NOFOLLOW_LINKS);
         } catch (NoSuchFileException | AccessDeniedException e) {
             return; // If it appears, its folder changes.
         }
-        if (attributes.isSymbolicLink()) {
+        int kind = (Integer) stat.getOrDefault("mode", 0) & KIND_BITS;
+        // The ctime gives away an edit that kept the mtime.
+        String state = path + " " + stat.get("size") + " " + nanosOf(stat.get("lastModifiedTime")) + " "
+                + nanosOf(stat.get("ctime"));
+        if (kind == SYMLINK) {
             symlinks.put(name, path);
-        } else if (!attributes.isOther() && Files.isReadable(path)) {
+        } else if (kind == FILE) {
             namesByRealPath.putIfAbsent(path, name);
-            items.put(name, attributes.isDirectory() ? new Item.Mirror(path) : new Item.Copy(path, marks.apply(path)));
+            items.put(name, new Item.Used(path, (Long) stat.getOrDefault("size", 0L), state));
+        } else if (kind == FOLDER && Files.isReadable(path)) {
+            namesByRealPath.putIfAbsent(path, name);
+            items.put(name, new Item.Mirror(path, state));
         }
+    }
+
+    private static long nanosOf(@Nullable Object time) {
+        return ((FileTime) Objects.requireNonNull(time)).to(TimeUnit.NANOSECONDS);
     }
 
     /** The target of the link that a mirror has for an entry. Empty if it has none. */

@@ -5,7 +5,6 @@ import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -13,7 +12,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.SortedMap;
-import java.util.concurrent.TimeUnit;
 import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.artifact.TreeItem;
 import org.compilebroker.client.node.DiskSpace;
@@ -32,7 +30,7 @@ import org.compilebroker.key.Section;
  */
 public record Snapshot(Part part, Bundle bundle, SortedMap<String, Item> items, Section identity, long bytes) {
     /** Equal projects get equal mtimes, because Julia 1.10 takes another mtime for an edit. */
-    private static final Instant PROJECT_MTIME = Instant.parse("2020-01-01T00:00:00Z");
+    private static final Instant PROJECT_MTIME = Instant.ofEpochSecond(1_577_836_800);
 
     private static final int HEADER_BYTES = 4096;
     private static final int EXECUTABLE_BY_OWNER = 0100;
@@ -49,7 +47,10 @@ public record Snapshot(Part part, Bundle bundle, SortedMap<String, Item> items, 
                     states.put(item.getKey(), part == Part.PROJECT ? contentOf(copy.source()) : markOf(copy));
                 }
             } else if (item.getValue() instanceof Item.Mirror mirror) {
-                states.put(item.getKey(), mirror.source() + " " + ctimeOf(mirror.source()));
+                states.put(item.getKey(), mirror.state());
+            } else if (item.getValue() instanceof Item.Used used) {
+                size = used.bytes();
+                states.put(item.getKey(), used.state());
             } else if (item.getValue() instanceof Item.Text text) {
                 states.put(item.getKey(), Digest.of(text.content()).toString());
             } else {
@@ -85,11 +86,6 @@ public record Snapshot(Part part, Bundle bundle, SortedMap<String, Item> items, 
                 + ctime;
     }
 
-    /** A folder's moves when an entry is added, removed or replaced. */
-    private static long ctimeOf(Path folder) throws IOException {
-        return ((FileTime) Files.getAttribute(folder, "unix:ctime")).to(TimeUnit.NANOSECONDS);
-    }
-
     void copyTo(Path tree) throws IOException {
         for (Map.Entry<String, Item> item : items.entrySet()) {
             Path target = tree.resolve(item.getKey());
@@ -103,6 +99,8 @@ public record Snapshot(Part part, Bundle bundle, SortedMap<String, Item> items, 
                 Files.writeString(target, text.content());
             } else if (item.getValue() instanceof Item.Mirror mirror) {
                 linkTheRest(item.getKey(), mirror, tree);
+            } else if (item.getValue() instanceof Item.Used used) {
+                copy(used, target);
             }
         }
         bundle.finish(tree);
@@ -119,6 +117,17 @@ public record Snapshot(Part part, Bundle bundle, SortedMap<String, Item> items, 
                 Files.createSymbolicLink(tree.resolve(name), Path.of(target.get()));
             }
         }
+    }
+
+    private static void copy(Item.Used used, Path target) throws IOException {
+        if (!Files.isReadable(used.source())) {
+            Files.createSymbolicLink(target, used.source());
+            return;
+        }
+        if (!DebugSections.copyWithout(used.source(), target)) {
+            Files.copy(used.source(), target);
+        }
+        Files.setLastModifiedTime(target, Files.getLastModifiedTime(used.source()));
     }
 
     private static void copy(Item.Copy copy, Path target) throws IOException {
