@@ -83,5 +83,5 @@ def _copy(code: "Any") -> "Any":
 
 
 def _placed_at(source: str, code: "Any") -> "Any":
-    _imp._fix_co_filename(code, source)
+    _imp._fix_co_filename(code, source)  # type: ignore[attr-defined]
     return code
