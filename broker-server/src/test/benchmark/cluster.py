@@ -7,7 +7,6 @@ import json
 import os
 import re
 import shutil
-import statistics
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -16,12 +15,10 @@ from pathlib import Path
 
 from cost import LIMIT_SECONDS, Cost
 from report import Report
-from testbed import BIN, CHECKOUT, HEAT, NBODY, Testbed
+from testbed import BIN, CHECKOUT, Testbed
 
 SCRIPT = CHECKOUT / "broker-server/src/test/cluster/slurm-cluster"
 ARTIFACT_BYTES = 100_000_000
-RANKS_PER_NODE = 2
-WARM_ROUNDS = 3
 
 # A job's steps take their time between these, so that the wait in the queue is left out.
 JOB = """#!/bin/bash -e
@@ -49,12 +46,9 @@ class Cluster:
             raise SystemExit(f"benchmark: {command} ended with {ended.returncode}:\n{ended.stdout}{ended.stderr}")
         return ended.stdout
 
-    def folder(self, name: str, source: Path | None = None) -> Path:
+    def folder(self, name: str) -> Path:
         home = self.root / "home/user1"
         self.run(home, "login", "mkdir", name)
-        if source is not None:
-            shutil.copytree(source, home / name, ignore=shutil.ignore_patterns("__pycache__"), dirs_exist_ok=True)
-            subprocess.run(["chown", "-R", f"--reference={home}", home / name], check=True)
         return home / name
 
     def job(self, folder: Path, steps: str, ranks: int = 1) -> tuple[float, str]:
@@ -73,7 +67,7 @@ class Cluster:
 
 
 @contextlib.contextmanager
-def _running_cluster(bed: Testbed) -> Iterator[Cluster]:
+def running_cluster(bed: Testbed) -> Iterator[Cluster]:
     bed.root.chmod(0o755)
     root = bed.folder()
     root.chmod(0o755)
@@ -90,7 +84,7 @@ def _running_cluster(bed: Testbed) -> Iterator[Cluster]:
         subprocess.run([SCRIPT, "down", root], check=False)
 
 
-def _can_start() -> bool:
+def can_start() -> bool:
     able = os.geteuid() == 0 and all(shutil.which(name, path="/usr/bin:/usr/sbin") for name in ("slurmctld", "nginx"))
     if not able:
         print("\nSkipped the cluster: it needs root, Slurm and nginx.")
@@ -98,9 +92,9 @@ def _can_start() -> bool:
 
 
 def fanout(bed: Testbed, report: Report) -> None:
-    if not _can_start():
+    if not can_start():
         return
-    with _running_cluster(bed) as cluster:
+    with running_cluster(bed) as cluster:
         project = cluster.folder("noise")
         build = f"head -c {ARTIFACT_BYTES} /dev/urandom >$COMPILE_BROKER_CACHE/noise"
         (project / "broker.toml").write_text(f"runtime = 'custom'\nsources = ['broker.toml']\nbuild = '{build}'\n")
@@ -119,43 +113,3 @@ def fanout(bed: Testbed, report: Report) -> None:
             seconds, _ = cluster.job(project, f"{first}\nsrun broker-client fetch --strict")
             times = (cluster.sent_by_login() - before) / ARTIFACT_BYTES
             report.figure(label, times, "x its size", at_most, cost=Cost.of_wall(seconds))
-
-
-def launch(bed: Testbed, report: Report) -> None:
-    if not _can_start():
-        return
-    with _running_cluster(bed) as cluster:
-        nbody = cluster.folder("nbody", NBODY)
-        _compare(cluster, report, "N-body", nbody, "python main.py", "NUMBA_CACHE_DIR={}")
-        if julia := shutil.which(os.environ.get("COMPILE_BROKER_TEST_JULIA", "julia")):
-            heat = cluster.folder("heat", HEAT)
-            _compare(cluster, report, "heat, in Julia", heat, f"{julia} --project=. main.jl", "JULIA_DEPOT_PATH={}:")
-        else:
-            print("\nSkipped Julia: set COMPILE_BROKER_TEST_JULIA to a julia.")
-
-
-def _compare(cluster: Cluster, report: Report, title: str, project: Path, command: str, cache_at: str) -> None:
-    shared, archive = project.with_suffix(".cache"), project.with_suffix(".tar")
-    checksums = set()
-
-    def job(steps: str, rounds: int) -> Cost:
-        jobs = [cluster.job(project, steps, RANKS_PER_NODE) for _ in range(rounds)]
-        checksums.update(checksum for _, out in jobs for checksum in re.findall(r"checksum=(\w+)", out))
-        return Cost.of_wall(statistics.median(seconds for seconds, _ in jobs))
-
-    def with_cache(folder: str | Path) -> str:
-        return f"srun env {cache_at.format(folder)} {command}"
-
-    cluster.run(project, "n1", "sh", "-c", f"{cache_at.format(shared)} {command} && tar -C {shared} -cf {archive} .")
-    unpack = f"sbcast {archive} /tmp/job/cache.tar\neach_node tar -C /tmp/job -xf /tmp/job/cache.tar\n"
-    brokered = f"srun broker-client run -- {command}"
-
-    uncached = job(with_cache("/tmp/job/empty"), 1)
-    report.table(f"Launch to result, 4 nodes of {RANKS_PER_NODE} ranks: {title}")
-    report.baseline("No cache", uncached)
-    report.speed_up("A shared cache folder, warm", job(with_cache(shared), WARM_ROUNDS), uncached)
-    report.speed_up("`sbcast` of a tar, warm", job(unpack + with_cache("/tmp/job"), WARM_ROUNDS), uncached)
-    report.speed_up("`broker-client run`, cold", job(brokered, 1), uncached)
-    report.speed_up("`broker-client run`, warm", job(brokered, WARM_ROUNDS), uncached, at_least=6)
-    if len(checksums) != 1:
-        raise SystemExit(f"benchmark: every rank should print one checksum, not {checksums}")

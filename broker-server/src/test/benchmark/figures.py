@@ -15,11 +15,14 @@ import capacity
 import cluster
 import entry_runs
 import entry_store
+import launch
 import numba_libraries
 import numba_runs
+import staged
 import startup
 import torch_runs
 import transfers
+import warm_runs
 from report import Report
 from testbed import JAVA, is_installed, running_testbed
 
@@ -38,16 +41,18 @@ FIGURES = {
     "growth": capacity.growth,
     "entries": entry_store.entries,
     "nbody": numba_runs.nbody,
+    "warm": warm_runs.warm,
     "library": numba_libraries.library,
     "step": entry_runs.cold_step,
     "jobs": entry_runs.cold_jobs,
     "warm500": entry_runs.many_entries,
     "agent": entry_runs.agent,
     "torch": torch_runs.launch,
+    "staged": staged.staged,
     "fanout": cluster.fanout,
-    "launch": cluster.launch,
+    "launch": launch.launch,
 }
-NEEDS = dict.fromkeys(["nbody", "library", "step", "jobs", "warm500", "agent", "launch"], "numba")
+NEEDS = dict.fromkeys(["nbody", "warm", "library", "step", "jobs", "warm500", "agent", "staged", "launch"], "numba")
 
 
 def describe_machine() -> str:

@@ -30,7 +30,7 @@ class Report:
         ratio = cost.cpu_seconds / baseline.cpu_seconds
         self._row(label, cost, f"{ratio:.2f} x CPU", self._verdict(ratio, at_most))
 
-    def wall_ratio(self, label: str, cost: Cost, baseline: Cost, at_most: float) -> None:
+    def wall_ratio(self, label: str, cost: Cost, baseline: Cost, at_most: float | None = None) -> None:
         ratio = cost.wall_seconds / baseline.wall_seconds
         self._row(label, cost, f"{ratio:.2f} x wall", self._verdict(ratio, at_most))
 

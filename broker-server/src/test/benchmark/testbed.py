@@ -109,6 +109,13 @@ def is_installed(package: str) -> bool:
     return importlib.util.find_spec(package) is not None
 
 
+def find_julia() -> Path | None:
+    julia = shutil.which(os.environ.get("COMPILE_BROKER_TEST_JULIA", "julia"))
+    if not julia:
+        print("\nSkipped Julia: set COMPILE_BROKER_TEST_JULIA to a julia.")
+    return Path(julia) if julia else None
+
+
 def require(condition: bool, expectation: str, *runs: Cost) -> None:
     if not condition:
         raise SystemExit(f"benchmark: {expectation}, but the output was:\n{''.join(run.out for run in runs)}")

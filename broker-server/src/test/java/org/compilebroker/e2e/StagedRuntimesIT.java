@@ -22,13 +22,11 @@ class StagedRuntimesIT {
     private static final String COPY_WHAT_IS_LOADED = """
             for name in '*.a' doc man locale terminfo perl5 git-core 'libicu*' tests $UNUSED; do set -- "$@" "--exclude=$name"; done
             tar -C "$0" "$@" -c . | tar -x
-            find . -type f -size +5M -regextype egrep -regex '.*/(sys|lib(julia|stdc|gfortran|llvmlite)|python)[^/]*' -exec strip -g {} +
+            find . -type f -size +5M -regextype egrep -regex '.*/(sys|lib(julia|stdc|gfortran))[^/]*' -exec strip -g {} +
             """;
 
     private static final String UNUSED_OF_JULIA = "v1.*/Pkg v1.*/REPL* v1.*/Profile v1.*/SparseArrays v1.*/Test"
             + " v1.*/Downloads v1.*/LibGit2 v1.*/Distributed julia/test base.cache libopenblasp*";
-    private static final String UNUSED_OF_PYTHON = "include pip ensurepip setuptools _pytest pygments idlelib lib2to3"
-            + " pydoc_data f2py share/zoneinfo tcl8* tk8* libpython*";
 
     private static final int CALLS_FOR_A_NODE = 300;
     private static final int CALLS_FOR_A_RANK = 10;
@@ -47,7 +45,7 @@ class StagedRuntimesIT {
 
     @Test
     void juliaNeverTouchesTheOriginalsAndNeverGetsAnOldFile() throws IOException {
-        Path julia = trimmed(Outside.julia(), UNUSED_OF_JULIA);
+        Path julia = trimmed(Outside.julia());
         JuliaLab lab = JuliaLab.create(sandbox, julia, "lab");
         Project project = lab.project().write("broker.toml", "runtime = 'julia'\nstage = ['project', 'runtime']");
         Node node = lab.on(sandbox.node("n1"));
@@ -108,7 +106,7 @@ class StagedRuntimesIT {
 
     @Test
     void aVenvOverCondaRunsNumbaFromTheNodeAndSeesANewPackage() throws IOException {
-        Path conda = trimmed(Outside.oldPython(), UNUSED_OF_PYTHON);
+        Path conda = Outside.oldPython();
         Project venv = sandbox.project("venv");
         sandbox.node("login")
                 .runProgram(venv, conda.toString(), "-m", "venv", "--without-pip", "--system-site-packages", ".")
@@ -123,7 +121,7 @@ class StagedRuntimesIT {
         Finished warm = job(fresh, project, "python", "main.py");
 
         assertThat(warm.out().lines()).containsExactly("total=385 misses=0", "total=385 misses=0");
-        assertCalls(List.of(prefixOf(Outside.oldPython()), prefixOf(conda), venv.folder()), project, "/bin/python", 10);
+        assertCalls(List.of(prefixOf(conda), venv.folder()), project, "/bin/python", 10);
 
         try (var versions = Files.newDirectoryStream(venv.path("lib"))) {
             Files.writeString(versions.iterator().next().resolve("site-packages/novelty.py"), "");
@@ -134,10 +132,10 @@ class StagedRuntimesIT {
     }
 
     /** The same program in a copy of its installation. The original's place is still compiled into its files. */
-    private Path trimmed(Path program, String unused) throws IOException {
+    private Path trimmed(Path program) throws IOException {
         Project copy = sandbox.project("installation");
         sandbox.node("login")
-                .with("UNUSED", unused)
+                .with("UNUSED", UNUSED_OF_JULIA)
                 .runProgram(
                         copy,
                         "bash",
