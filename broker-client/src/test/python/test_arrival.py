@@ -54,9 +54,7 @@ def fetching(node, **variables):
         program.result = report(subprocess.CompletedProcess([], program.wait(TIMEOUT_SECONDS), program.stdout.read()))
 
 
-@pytest.mark.parametrize(
-    ("succeeds", "has_crashed", "hits"), [(True, False, 1), (False, False, 0), (True, True, 0)]
-)
+@pytest.mark.parametrize(("succeeds", "has_crashed", "hits"), [(True, False, 1), (False, False, 0), (True, True, 0)])
 def test_numba_loads_only_what_a_finished_fetch_has_brought(node, published, succeeds, has_crashed, hits):
     node.write("main.py", NUMBA)
 

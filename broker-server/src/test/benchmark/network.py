@@ -32,7 +32,9 @@ class Network:
         return [int(count) for count in self.ask("calls").split()]
 
     def ask(self, command: str) -> str:
-        return subprocess.run([SCRIPT, command, self.cluster.root], stdout=subprocess.PIPE, text=True, check=True).stdout
+        return subprocess.run(
+            [SCRIPT, command, self.cluster.root], stdout=subprocess.PIPE, text=True, check=True
+        ).stdout
 
 
 @contextlib.contextmanager

@@ -20,7 +20,13 @@ def warm(bed: Testbed, report: Report) -> None:
 
 
 def _compare(
-    bed: Testbed, report: Report, title: str, source: Path, command: list[str], own_cache: dict[str, str], at_most: float
+    bed: Testbed,
+    report: Report,
+    title: str,
+    source: Path,
+    command: list[str],
+    own_cache: dict[str, str],
+    at_most: float,
 ) -> None:
     project, node = bed.copy_of(source), bed.fresh_node()
 

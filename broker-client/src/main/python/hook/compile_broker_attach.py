@@ -164,6 +164,10 @@ def _end(summary_file: str, pid: int) -> None:
     with suppress(OSError), open(summary_file, "r+", errors="replace") as summary:
         with open(os.path.join(os.path.dirname(summary_file), "ended"), "w") as status:
             status.write("1\n" if hasattr(sys, "last_value") else "0\n")
+        with suppress(OSError):  # It ends the watcher's nap.
+            pipe = os.open(os.path.join(os.path.dirname(summary_file), "answers"), os.O_WRONLY | os.O_NONBLOCK)
+            os.write(pipe, b"\n")
+            os.close(pipe)
         fcntl.flock(summary, fcntl.LOCK_EX)
         _say(summary.read())
         summary.truncate(0)

@@ -98,7 +98,7 @@ _cb_watch() {
       _cb_launch_agent '' 1
       _cb_tool rm -f -- "$_cb_scratch/wanted"
     fi
-    _cb_nap_briefly
+    _cb_nap
   done
   _cb_was_signalled=$_cb_caught
   _cb_await_fetch

@@ -146,7 +146,7 @@ _cb_drop_scratch() {
 # Returns only if the root has no room for the cache.
 _cb_run() {
   if _cb_take_the_lead "$@" && [[ ! -e $_cb_step_folder/full ]] &&
-    _cb_tool mkfifo -- "$_cb_scratch"/{asks,answers} 2>/dev/null; then
+    _cb_tool mkfifo -- "$_cb_scratch"/{asks,answers,bell} 2>/dev/null; then
     ((${#_cb_problem[@]} == 0)) || _cb_say "${_cb_problem[0]}" "This run uses $_cb_root instead. ${_cb_problem[1]}"
     _cb_warn_of_logouts
     _cb_load_the_rest

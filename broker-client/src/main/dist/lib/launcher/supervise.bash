@@ -6,7 +6,8 @@
 . "$_cb_lib/launcher/report.bash"
 
 _cb_signals=(HUP INT QUIT ABRT USR1 USR2 PIPE ALRM TERM CONT URG XCPU XFSZ VTALRM PROF WINCH IO PWR)
-_cb_caught='' _cb_asks='' _cb_answers='' _cb_child='' _cb_nap_micros=0 _cb_napped_micros=0
+_cb_caught='' _cb_asks='' _cb_answers='' _cb_child='' _cb_bell='' _cb_naps_as_a_zombie=0
+_cb_polls_of_a_short_command=1000
 # In naps. An agent that still listens serves other ranks, which stay for it themselves.
 _cb_naps_for_other_ranks=40 _cb_naps_for_publishing=6000
 
@@ -44,16 +45,27 @@ _cb_ask_witness() {
   _cb_witnessed+=$_cb_line
 }
 
-# Bash's `wait` can hang among traps, so everything polls, on a pipe that is silent unless asked.
-_cb_nap() { read -r -t "${1:-0.05}" -u "$_cb_answers" _cb_nothing; }
+# Bash's `wait` can hang among traps, so everything polls, on a pipe that is silent unless asked. It must not poll faster:
+# if the time is up before its `read` has begun, bash 5.2 blocks signals at random, and for good.
+_cb_nap() { read -r -t 0.05 -u "${1:-$_cb_answers}" _cb_nothing; }
 
-# While the command runs. Naps grow from 2 ms to 50, so that its end is never noticed more than 1% late.
-_cb_nap_briefly() {
-  local _cb_seconds
-  ((_cb_napped_micros > 5000000)) || ((_cb_napped_micros += _cb_nap_micros, _cb_nap_micros = _cb_napped_micros / 100))
-  ((_cb_nap_micros >= 2000)) || _cb_nap_micros=2000
-  printf -v _cb_seconds 0.%06d "$_cb_nap_micros"
-  _cb_nap "$_cb_seconds"
+# Ends the supervisor's nap as a short command ends. It needs no signals, so it may poll fast.
+_cb_ring_at_the_end() {
+  local _cb_fields _cb_polls=0
+  trap '' "${_cb_signals[@]}"
+  exec {_cb_asks}>&- {_cb_answers}>&- {_cb_stderr}>&-
+  while _cb_read_stat "$_cb_child" && [[ ${_cb_fields[0]} != Z ]]; do
+    ((++_cb_polls < _cb_polls_of_a_short_command)) || return
+    read -r -t 0.004 -u "$_cb_bell" _cb_nothing
+  done
+  echo >&"$_cb_bell"
+}
+
+# Should bash have blocked SIGCHLD, the command stays a zombie with one thread.
+_cb_command_runs() {
+  local _cb_fields
+  kill -0 "$_cb_child" || return
+  ! { _cb_read_stat "$_cb_child" && [[ ${_cb_fields[0]}${_cb_fields[17]} == Z1 ]] && ((++_cb_naps_as_a_zombie > 1)); }
 }
 
 _cb_forward_signals() {
@@ -101,7 +113,7 @@ _cb_launch_agent() {
 # The command may have started before the fetch, which other ranks still need. A zombie has no exe.
 _cb_await_fetch() {
   while [[ -e $_cb_scratch/fetching && -e /proc/${_cb_java_pid:-0}/exe && ! $_cb_was_signalled$_cb_caught =~ HUP|INT|TERM ]]; do
-    _cb_nap_briefly
+    _cb_nap
   done
 }
 
@@ -165,7 +177,8 @@ _cb_collect_command() {
 _cb_supervise() {
   local _cb_stderr _cb_witnessed _cb_fatal_signal _cb_was_signalled=''
   # A cleaner may have come by during the build.
-  [[ -p $_cb_scratch/asks && -p $_cb_scratch/answers ]] || _cb_tool mkfifo -- "$_cb_scratch"/{asks,answers} 2>/dev/null
+  [[ -p $_cb_scratch/asks && -p $_cb_scratch/answers && -p $_cb_scratch/bell ]] ||
+    _cb_tool mkfifo -- "$_cb_scratch"/{asks,answers,bell} 2>/dev/null
   exec {_cb_answers}<>"$_cb_scratch/answers"
   _cb_witness <"$_cb_scratch/asks" >/dev/null 2>&1 &
   # Open for reading too, so that a witness that was killed raises no SIGPIPE here.
@@ -176,11 +189,13 @@ _cb_supervise() {
   # The command alone keeps its pipes open, and bash's own remarks on its children go nowhere.
   exec {_cb_stderr}>&2 </dev/null >/dev/null 2>&1
   _cb_ask_witness
+  exec {_cb_bell}<>"$_cb_scratch/bell"
+  _cb_ring_at_the_end &
 
-  while kill -0 "$_cb_child"; do
+  while _cb_command_runs; do
     [[ ! $_cb_caught ]] || _cb_forward_signals
     _cb_serve_containers
-    _cb_nap_briefly
+    _cb_nap "$_cb_bell"
   done
   _cb_collect_command
   _cb_child=''

@@ -1,5 +1,16 @@
 package org.compilebroker.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
 /** A program starts before its fetch has ended. The broker is stopped, so that the fetch cannot end by itself. */
 class EarlyStartIT {
     private static final String NUMBA = """
@@ -51,7 +62,8 @@ class EarlyStartIT {
         series.writeScript("wrapper", "#!/bin/sh\npython main.py\n");
         signal("STOP", brokerPid);
 
-        Running job = pythonNode("wrapped").start(series, "run", "--", "./wrapper").awaitOut("imported");
+        Running job =
+                pythonNode("wrapped").start(series, "run", "--", "./wrapper").awaitOut("imported");
         signal("CONT", brokerPid);
 
         assertThat(job.finish().succeeded().out()).endsWith("total=385 misses=0\n");
@@ -83,7 +95,8 @@ class EarlyStartIT {
     @Test
     void juliaStartsDuringTheFetchAndFallsBackOnItsOwnDepotIfThatIsKilled() throws IOException {
         JuliaLab lab = JuliaLab.create(sandbox, Outside.julia(), "lab");
-        lab.project().write("main.jl", "print(Base.isprecompiled(Base.identify_package(\"Developed\")), DEPOT_PATH[1])");
+        lab.project()
+                .write("main.jl", "print(Base.isprecompiled(Base.identify_package(\"Developed\")), DEPOT_PATH[1])");
         Node node = lab.on(sandbox.node("julia"));
         assertThat(node.run(lab.project(), JULIA).succeeded().out()).startsWith("true" + node.local());
 
@@ -94,7 +107,8 @@ class EarlyStartIT {
 
         Running alone = startJuliaOnAFreshNode(node, lab);
         childOf(alone, "/java").orElseThrow().destroyForcibly();
-        assertThat(alone.finish().succeeded().out()).isEqualTo("false" + lab.depot().folder());
+        assertThat(alone.finish().succeeded().out())
+                .isEqualTo("false" + lab.depot().folder());
     }
 
     private static Running startJuliaOnAFreshNode(Node node, JuliaLab lab) throws IOException {
@@ -104,7 +118,9 @@ class EarlyStartIT {
         return job.awaitThat("Julia waits for the fetch's lock", () -> {
             Optional<ProcessHandle> julia = childOf(job, "/julia");
             return julia.isPresent()
-                    && Files.readString(Path.of("/proc/locks")).matches("(?s).*-> POSIX +\\w+ +WRITE " + julia.get().pid() + " .*");
+                    && Files.readString(Path.of("/proc/locks"))
+                            .matches(
+                                    "(?s).*-> POSIX +\\w+ +WRITE " + julia.get().pid() + " .*");
         });
     }
 

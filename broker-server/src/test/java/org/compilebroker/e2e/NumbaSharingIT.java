@@ -128,7 +128,9 @@ class NumbaSharingIT {
         assertThat(kernel.run(kernel.node("another modern"), "3")).containsExactly("6 hit");
         assertThat(sandbox.broker().artifacts()).hasSize(2).allSatisfy(artifact -> {
             assertThat(artifact.count("generation")).isEqualTo(1);
-            assertThat(artifact.count("files")).as("the code and its record").isEqualTo(2);
+            assertThat(artifact.count("files"))
+                    .as("the code, its record and the hook's byte code")
+                    .isEqualTo(3);
         });
     }
 

@@ -36,7 +36,7 @@ enum RunSituation {
             print(numba.njit(cache=True)(lambda x: x + 1)(1))
             """;
 
-    /** What stderr has before the command starts. The client fails open, so only this shows which way it went. */
+    /** What stderr has once the node has fetched. The client fails open, so only this shows which way it went. */
     final String announcement;
 
     RunSituation(String announcement) {

@@ -101,8 +101,8 @@ class RunTransparencyIT {
         String[] printer = {"run", "--", Outside.python().toString(), "-c", SIGNAL_PRINTER};
         Running running = place.node()
                 .start(place.project(), RunSituation.prefixed(SIGNALS.toArray(String[]::new), printer))
-                .awaitOut("ready");
-        assertThat(running.err()).contains(situation.announcement);
+                .awaitOut("ready")
+                .awaitErr(situation.announcement);
         List<String> expected = new ArrayList<>(List.of("ready"));
 
         // The number of signals is odd, so each goes both ways. The last goes to the pid, and so follows any duplicate.

@@ -1,6 +1,17 @@
 package org.compilebroker.e2e;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.ArrayList;
+import java.util.List;
 import org.compilebroker.client.artifact.Tree;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** A venv with one package of its own, over a conda environment that has Numba. No test compiles anything. */
 class StagedPythonIT {
@@ -65,7 +76,8 @@ class StagedPythonIT {
 
         List<String> lines = run(node, "walk").out().lines().toList();
 
-        assertThat(lines.subList(0, 2)).allMatch(path -> path.startsWith(node.local().toString()));
+        assertThat(lines.subList(0, 2))
+                .allMatch(path -> path.startsWith(node.local().toString()));
         assertThat(lines.get(2)).isEqualTo("['page', 'table']");
     }
 
@@ -88,7 +100,11 @@ class StagedPythonIT {
     }
 
     private long storedBytes() throws IOException {
-        return freshNode().run(project, "status", "--json").json().object("space").count("usedBytes");
+        return freshNode()
+                .run(project, "status", "--json")
+                .json()
+                .object("space")
+                .count("usedBytes");
     }
 
     private Node freshNode() throws IOException {

@@ -80,10 +80,10 @@ class TorchIT {
 
         assertThat(jobs.run(node(), extension(5), "-DFACTOR=7")).isEqualTo("35");
         assertThat(jobs.run(node(), extension(6), "-DFACTOR=2")).isEqualTo("12");
-        // Three libraries, each with its entry's record.
+        // Three libraries, each with its entry's record, and the hook's byte code.
         assertThat(sandbox.broker().artifacts())
                 .singleElement()
-                .satisfies(artifact -> assertThat(artifact.count("files")).isEqualTo(6));
+                .satisfies(artifact -> assertThat(artifact.count("files")).isEqualTo(7));
     }
 
     @Test

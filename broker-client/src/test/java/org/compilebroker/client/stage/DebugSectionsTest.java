@@ -1,6 +1,19 @@
 package org.compilebroker.client.stage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class DebugSectionsTest {
     private static final String NAMES = "\0.text\0.debug_info\0.symtab\0.shstrtab\0";
@@ -19,7 +32,8 @@ class DebugSectionsTest {
 
         assertThat(copy(original)).isTrue();
 
-        ByteBuffer copy = ByteBuffer.wrap(Files.readAllBytes(folder.resolve("copy"))).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer copy =
+                ByteBuffer.wrap(Files.readAllBytes(folder.resolve("copy"))).order(ByteOrder.LITTLE_ENDIAN);
         int table = (int) copy.getLong(0x28);
         int symbols = (int) copy.getLong(table + 3 * 64 + 0x18);
         assertThat(copy.limit()).isEqualTo(table + 5 * 64).isLessThan(2 * LOADED_BYTES);
@@ -38,7 +52,10 @@ class DebugSectionsTest {
 
     @Test
     void soIsOneWhoseSegmentLiesBehindThemAsPatchelfLeavesIt() throws IOException {
-        assertThat(copy(library().putLong(64 + 0x08, SYMBOLS_AT).putLong(64 + 0x20, SYMBOL_BYTES).array()))
+        assertThat(copy(library()
+                        .putLong(64 + 0x08, SYMBOLS_AT)
+                        .putLong(64 + 0x20, SYMBOL_BYTES)
+                        .array()))
                 .isFalse();
     }
 
@@ -46,7 +63,9 @@ class DebugSectionsTest {
     void soIsOneWhoseNumbersMakeNoSense() throws IOException {
         for (long number : List.of(-1L, Long.MAX_VALUE, Long.MIN_VALUE)) {
             for (int at : List.of(0, 0x28, 0x38, TABLE_AT + 3 * 64 + 0x18, TABLE_AT + 4 * 64 + 0x20)) {
-                assertThat(copy(library().putLong(at, number).array())).as("%d at %d", number, at).isFalse();
+                assertThat(copy(library().putLong(at, number).array()))
+                        .as("%d at %d", number, at)
+                        .isFalse();
             }
         }
     }
@@ -77,6 +96,9 @@ class DebugSectionsTest {
 
     private static void addSection(ByteBuffer elf, int number, String name, int offset, int bytes) {
         int at = TABLE_AT + number * 64;
-        elf.putInt(at, NAMES.indexOf(name)).putInt(at + 4, 1).putLong(at + 0x18, offset).putLong(at + 0x20, bytes);
+        elf.putInt(at, NAMES.indexOf(name))
+                .putInt(at + 4, 1)
+                .putLong(at + 0x18, offset)
+                .putLong(at + 0x20, bytes);
     }
 }

@@ -1,9 +1,22 @@
 package org.compilebroker.client.stage;
 
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+import static org.assertj.core.api.Assertions.assertThat;
 
-import org.compilebroker.client.artifact.Tree;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.util.List;
+import java.util.Set;
 import org.compilebroker.client.artifact.Manifest;
+import org.compilebroker.client.artifact.Tree;
+import org.compilebroker.client.artifact.TreeItem;
+import org.compilebroker.client.runtime.Bundle;
+import org.compilebroker.client.runtime.Part;
+import org.compilebroker.key.Section;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** A runtime of which only the used files are staged. */
 class SnapshotTest {
@@ -27,10 +40,13 @@ class SnapshotTest {
     void whatIsUsedIsCopiedAndAllElseLeadsToItsOriginal() throws IOException {
         snapshot(USED).copyTo(copy);
 
-        assertThat(placeOf("lib/used.py")).isEqualTo(copy.resolve("env/lib/used.py")).hasContent("lib/used.py");
+        assertThat(placeOf("lib/used.py"))
+                .isEqualTo(copy.resolve("env/lib/used.py"))
+                .hasContent("lib/used.py");
         assertThat(placeOf("lib/unused.py")).isEqualTo(original.resolve("lib/unused.py"));
         assertThat(placeOf("share/data")).isEqualTo(original.resolve("share/data"));
-        assertThat(Files.exists(copy.resolve("env/lib/absent.py"), NOFOLLOW_LINKS)).isFalse();
+        assertThat(Files.exists(copy.resolve("env/lib/absent.py"), NOFOLLOW_LINKS))
+                .isFalse();
     }
 
     @Test
@@ -45,7 +61,14 @@ class SnapshotTest {
     void noNameLeadsOutOfTheRuntimeOrThroughALink() throws IOException {
         Files.writeString(original.resolveSibling("secret"), "");
 
-        snapshot(Set.of("env/../secret", "/secret", "env/lib64/used.py", "env/lib/used.py/below", "other/lib", "env/", ""))
+        snapshot(Set.of(
+                        "env/../secret",
+                        "/secret",
+                        "env/lib64/used.py",
+                        "env/lib/used.py/below",
+                        "other/lib",
+                        "env/",
+                        ""))
                 .copyTo(copy);
 
         assertThat(Manifest.filesOf(Tree.scan(copy, path -> true)))
@@ -67,8 +90,10 @@ class SnapshotTest {
     void soDoesANewFileARemovedOneAndALinkThatLeadsElsewhere() throws IOException {
         Path link = original.resolve("lib/libz.so");
 
-        assertThat(changesAfter(() -> Files.createFile(original.resolve("lib/new.py")))).isTrue();
-        assertThat(changesAfter(() -> Files.delete(original.resolve("lib/unused.py")))).isTrue();
+        assertThat(changesAfter(() -> Files.createFile(original.resolve("lib/new.py"))))
+                .isTrue();
+        assertThat(changesAfter(() -> Files.delete(original.resolve("lib/unused.py"))))
+                .isTrue();
         assertThat(changesAfter(() -> {
                     Files.delete(link);
                     Files.createSymbolicLink(link, Path.of("libz.so.2"));

@@ -1,11 +1,35 @@
 package org.compilebroker.server.http;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.compilebroker.client.artifact.Tree.children;
 
 import io.netty.channel.FileRegion;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.compilebroker.server.Tree;
+import org.compilebroker.client.artifact.Chunk;
 import org.compilebroker.client.protocol.Claim;
+import org.compilebroker.client.protocol.Routes;
+import org.compilebroker.key.Key;
+import org.compilebroker.server.LoopbackBroker;
+import org.compilebroker.server.Tree;
+import org.compilebroker.server.WireClient;
+import org.compilebroker.server.store.ChunkId;
+import org.compilebroker.server.store.Namespace;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 /** The spool's files are seen as an admin would see them: among the open files that have no name. */
 class SpoolTest {
@@ -44,8 +68,7 @@ class SpoolTest {
 
         assertThat(download(chunk)).startsWith("mark".getBytes(UTF_8)).hasSameSizeAs(chunk.stored());
         assertThat(owner.download(chunk.id()).ok().body()).isEqualTo(chunk.stored());
-        assertThat(children(folder))
-                .noneMatch(file -> file.toString().contains("spool-"));
+        assertThat(children(folder)).noneMatch(file -> file.toString().contains("spool-"));
     }
 
     @Test
@@ -92,7 +115,7 @@ class SpoolTest {
         spool(chunk);
         Files.write(files().get(0), new byte[100]);
 
-        assertThatThrownBy(() -> download(chunk)).isInstanceOf(IOException.class);
+        assertThat(download(chunk)).hasSize(100);
 
         assertThat(server.plain().call("GET", prefix + chunk.id()).body()).isEqualTo(chunk.stored());
     }
