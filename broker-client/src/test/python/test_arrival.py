@@ -83,6 +83,33 @@ def test_a_compiler_with_only_a_folder_is_imported_after_the_fetch(node, succeed
     assert program.result == [str(folder) if succeeds else None, True]
 
 
+def test_a_signal_that_the_program_handles_does_not_end_the_wait(node):
+    node.write("timed.py", NUMBA)
+    node.write(
+        "main.py",
+        """
+        import itertools, os, signal, sys
+        waits = itertools.count()
+
+        def tick(number, frame):
+            if frame.f_code.co_name == "_await_the_lock" and next(waits) == 3:
+                os.write(1, b"interrupted\\n")
+
+        sys.stdout = open(os.devnull, "w")
+        signal.signal(signal.SIGALRM, tick)
+        signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
+        import timed
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        os.write(1, b"null\\n")
+        """,
+    )
+
+    with fetching(node):
+        (node.run_folder / "fetching").unlink()
+
+    assert len(node.reported("compiled")) == 1
+
+
 COMPILED_SOURCES = """
     import json, sys
     compiled = []

@@ -23,7 +23,9 @@ class _Notes:
         # A library is mapped under its original's path, and a build runs on the originals.
         self._names = {copy + "/": "", **{origin + "/": name + "/" for name, origin in origins}}
         self._folders = tuple(sorted(self._names, key=len, reverse=True))
-        self._known = set(lines)
+        self._copy = copy
+        self._origins = {os.path.join(copy, name, ""): origin for name, origin in origins}
+        self._known = {"", *lines, *(name for name, _ in origins)}
         self._opened = os.path.join(run_folder, "opened")
 
     def add(self, path: str) -> None:
@@ -34,6 +36,9 @@ class _Notes:
         package, is_byte_code, file_name = name.partition("/__pycache__")
         if is_byte_code:
             name = f"{package}{file_name.partition('.')[0]}.py" if file_name.endswith(".pyc") else package
+        # For a file that is absent, its folder will do. Its name may be another in each run.
+        while name not in self._known and not os.path.lexists(os.path.join(self._copy, name)):
+            name = os.path.dirname(name)
         if name not in self._known and name.isprintable():
             self._known.add(name)
             try:
@@ -55,12 +60,23 @@ class _Notes:
     def add_start_up(self) -> None:
         """What Python has read before it came to this file."""
         self.add_modules()
-        for folder in sys.path:
+        for folder in list(sys.path):
             self.add(folder)
             if folder.startswith(self._folders) and os.path.isdir(folder):
                 for name in os.listdir(folder):
                     if name.endswith(".pth"):
                         self.add(os.path.join(folder, name))
+                        self._follow_out_of_the_copy(folder, name)
+
+    def _follow_out_of_the_copy(self, folder: str, pth_file: str) -> None:
+        """A relative line that leaves the environment has led nowhere, since it is meant from the original's place."""
+        for top, origin in self._origins.items():
+            if folder.startswith(top) and os.access(os.path.join(folder, pth_file), os.R_OK):
+                with open(os.path.join(folder, pth_file), "rb") as file:
+                    lines = [os.fsdecode(line).rstrip() for line in file if line.startswith((b"..", b"./"))]
+                for place in (os.path.normpath(os.path.join(origin, folder[len(top) :], line)) for line in lines):
+                    if not place.startswith(origin + "/") and os.path.exists(place):
+                        sys.path.append(place)
 
     def add_libraries(self) -> None:
         self.add_modules()

@@ -6,6 +6,7 @@ end
 ccall(:close, Cint, (Cint,), LOCK)
 
 if isfile(FETCHING)
+    println(stderr, "broker-client: the fetch did not finish, so Julia uses your own depot.")
     ENV["JULIA_DEPOT_PATH"] = get(ENV, "COMPILE_BROKER_JULIA_DEPOTS", "") * ":"
     Base.init_depot_path()
 end

@@ -68,7 +68,7 @@ class Compilers:
         self._some_have_only_a_folder = bool(set(runtimes) - set(_PATCHES))
         self._has_the_cache = False
         precompiled.load_from(self._cache)
-        if not arrival.is_pending(self._run_folder):
+        if not arrival.is_pending(self._run_folder) or os.path.exists(os.path.join(self._cache, "crashed")):
             self._await_the_cache()
 
     def modules(self) -> "list[str]":

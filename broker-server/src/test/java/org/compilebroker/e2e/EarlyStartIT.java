@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -70,13 +71,17 @@ class EarlyStartIT {
     }
 
     @Test
-    void aProgramWhoseFetchIsKilledCompilesForItself() throws IOException {
+    void aProgramWhoseFetchIsKilledCompilesForItselfAndTheNextRankFetchesAgain() throws IOException {
         signal("STOP", brokerPid);
-        Running job = pythonNode("killed").start(series, PYTHON).awaitOut("imported");
+        Node step = pythonNode("killed").with("SLURM_JOB_ID", 2).with("SLURM_STEP_ID", 0);
+        Running job = step.with("SLURM_PROCID", 0).start(series, PYTHON).awaitOut("imported");
 
         childOf(job, "/java").orElseThrow().destroyForcibly();
 
         assertThat(job.finish().succeeded().out()).endsWith("total=385 misses=1\n");
+        assertThat(job.err()).contains("the fetch did not finish");
+        signal("CONT", brokerPid);
+        assertThat(step.with("SLURM_PROCID", 1).run(series, PYTHON).out()).endsWith("misses=0\n");
     }
 
     @Test
@@ -98,7 +103,13 @@ class EarlyStartIT {
         lab.project()
                 .write("main.jl", "print(Base.isprecompiled(Base.identify_package(\"Developed\")), DEPOT_PATH[1])");
         Node node = lab.on(sandbox.node("julia"));
-        assertThat(node.run(lab.project(), JULIA).succeeded().out()).startsWith("true" + node.local());
+
+        List<Running> cold = List.of(startJuliaOnAFreshNode(node, lab), startJulia(node, lab));
+        signal("CONT", brokerPid);
+        assertThat(Running.finishAll(cold))
+                .allSatisfy(job -> assertThat(job.succeeded().out()).startsWith("true" + node.local()))
+                .filteredOn(job -> job.err().contains("built and published"))
+                .hasSize(1);
 
         Running warm = startJuliaOnAFreshNode(node, lab);
         signal("CONT", brokerPid);
@@ -114,6 +125,10 @@ class EarlyStartIT {
     private static Running startJuliaOnAFreshNode(Node node, JuliaLab lab) throws IOException {
         node.run(lab.project(), "clean").succeeded();
         signal("STOP", brokerPid);
+        return startJulia(node, lab);
+    }
+
+    private static Running startJulia(Node node, JuliaLab lab) throws IOException {
         Running job = node.start(lab.project(), JULIA);
         return job.awaitThat("Julia waits for the fetch's lock", () -> {
             Optional<ProcessHandle> julia = childOf(job, "/julia");

@@ -79,6 +79,11 @@ class StagedPythonIT {
         assertThat(lines.subList(0, 2))
                 .allMatch(path -> path.startsWith(node.local().toString()));
         assertThat(lines.get(2)).isEqualTo("['page', 'table']");
+
+        for (String name : List.of("first", "second")) {
+            packages.write("tool/upgraded/" + name, "");
+            assertThat(run(freshNode(), "walk").out()).contains("'" + name + "', ");
+        }
     }
 
     @Test
@@ -97,6 +102,28 @@ class StagedPythonIT {
         packages.write("novelty/__init__.py", "VALUE = 'new'");
         assertThat(run(freshNode(), "novelty").out()).isEqualTo("novelty new original False\n");
         assertThat(storedBytes() - edit).isLessThan(before / 4);
+    }
+
+    @Test
+    void aRelativeLineInAPthFileStillLeadsOutOfTheEnvironment() throws IOException {
+        Project beside = sandbox.project("beside").write("developed.py", "VALUE = 3");
+        packages.write("developed.pth", packages.folder().relativize(beside.folder()) + "\n");
+
+        for (int job = 0; job < 2; job++) {
+            assertThat(run(freshNode(), "developed").out()).startsWith("developed 3");
+        }
+    }
+
+    @Test
+    void filesThatAreOnlyLookedForAreNotLearnt() throws IOException {
+        packages.write("tool/__init__.py", """
+                import contextlib, os
+                with contextlib.suppress(OSError):
+                    open(os.path.join(__path__[0], os.urandom(8).hex(), "settings"))
+                """);
+
+        assertThat(run(freshNode(), "tool").err()).contains("later jobs");
+        assertThat(run(freshNode(), "tool").err()).doesNotContain("later jobs");
     }
 
     private long storedBytes() throws IOException {

@@ -2,6 +2,7 @@ package org.compilebroker.client.cache;
 
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -55,7 +56,7 @@ public final class LocalCache {
 
     /** Whether a change would replace what a running program uses. The path that a job has exported is still mended. */
     private boolean isTaken() throws IOException {
-        if (isSettled) {
+        if (isAwaited()) {
             return false;
         }
         boolean isReplaced = folder.belongsToAnotherKey()
@@ -66,7 +67,24 @@ public final class LocalCache {
         return isReplaced && users.isInUse(folder.folder());
     }
 
+    /** Whether the only programs on it are waiting for it to be filled. */
+    private boolean isAwaited() throws IOException {
+        return folder.isHalfMade() && !folder.belongsToAnotherKey() && (isSettled || hasNoFiles());
+    }
+
+    private boolean hasNoFiles() throws IOException {
+        for (Path child : Tree.children(folder.cache())) {
+            if (!Files.isDirectory(child) || !Tree.children(child).isEmpty()) {
+                return false;
+            }
+        }
+        return true;
+    }
+
     private void giveWay() throws IOException {
+        if (isSettled) {
+            throw new IOException("another job on this node is using " + folder.cache() + ".");
+        }
         if (users.isExported(folder) && !wanted.has(Identity.Trait.CHECKS_ITS_CODE)) {
             throw new IOException("another job or step on this node is using " + folder.cache()
                     + " for another architecture.\n" + "Use 'broker-client run' with no 'env', or give each its own "
@@ -98,10 +116,18 @@ public final class LocalCache {
         try {
             root.reclaim();
             held = tryLock(Duration.ZERO).orElse(null);
-            if (held == null || isStandIn() || space.isFull() || folder.state() == State.SPOILT || isTaken()) {
+            if (held == null || isStandIn() || space.isFull() || folder.belongsToAnotherKey() || isTaken()) {
                 return false;
             }
-            if (!Files.exists(folder.recordFile())) {
+            State state = folder.state();
+            if (!wanted.isMergeable() && !state.isWhole()) {
+                if (!hasNoFiles()) {
+                    return false;
+                }
+                folder.record(State.SPOILT, List.of());
+            } else if (state == State.SPOILT) {
+                return false;
+            } else if (state == State.OPEN) {
                 folder.record(State.OPEN, List.of());
             }
             wanted.equip(folder.folder());

@@ -80,12 +80,12 @@ final class Run {
     }
 
     /** A recipe's own build may make what the program reads by itself. */
-    private boolean mayStartEarly() {
+    private boolean mayStartEarly() throws IOException {
         Project project = code.project();
-        return project.toolchain().awaitsTheFetch()
-                && project.build().isEmpty()
+        return project.build().isEmpty()
                 && !fetcher.context().policy().strict()
-                && generation().isEmpty();
+                && generation().isEmpty()
+                && project.toolchain().awaitsTheFetch(code.staging());
     }
 
     private Optional<StepGeneration> generation() {
@@ -105,8 +105,8 @@ final class Run {
             if (fetched.sharing() != Sharing.NONE) {
                 prepareToShare(fetched);
             }
-            pending.succeed();
             launcher.replaceEvidence(summary.evidence());
+            pending.succeed();
         }
     }
 

@@ -1,6 +1,7 @@
 package org.compilebroker.client.cli;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -9,7 +10,9 @@ import java.util.Map;
 import java.util.Optional;
 import org.compilebroker.client.node.CacheFolder;
 import org.compilebroker.client.node.Environment;
+import org.compilebroker.client.node.Processes;
 import org.compilebroker.client.node.Reservations;
+import org.compilebroker.client.runtime.RunFolder;
 import org.compilebroker.client.scheduler.SizeVariables;
 
 /** Writes a verdict as bash, which a rank reads and tests with no fork. {@code bin/broker-client} is its reader. */
@@ -39,7 +42,7 @@ record VerdictFile(Path scratch, List<String> words, Environment environment, Op
         Shell.install(scratch.resolve("verdict"), bash.append(")\n"));
     }
 
-    private List<String> conditions(Verdict verdict) {
+    private List<String> conditions(Verdict verdict) throws IOException {
         List<String> conditions = new ArrayList<>();
         conditions.add("(($# " + (verdict.wordsRead() > words.size() ? "== " + words.size() : "> 0") + "))");
         for (int i = 0; i < Math.min(verdict.wordsRead(), words.size()); i++) {
@@ -62,6 +65,12 @@ record VerdictFile(Path scratch, List<String> words, Environment environment, Op
                 .valuesRead()
                 .forEach((name, value) -> conditions.add(
                         equal("${" + name + "+=}${" + name + "}", value.isPresent() ? "=" + value.get() : "")));
+        Path fetching = new RunFolder(scratch).fetching();
+        if (Files.exists(fetching)) {
+            // After a fetch that has failed, the next rank tries again.
+            conditions.add("[[ ! -e " + quote(fetching.toString()) + " || -e /proc/"
+                    + Processes.self().pid() + "/exe ]]");
+        }
         // Last, so that only a rank to which all else applies counts as using them.
         for (CacheFolder folder : verdict.folders()) {
             Reservations reservations = new Reservations(folder.folder());

@@ -50,8 +50,10 @@ public final class ProjectFetcher {
                 if (context.root().isSubstitute()) {
                     throw new IOException("the local root that was meant for it cannot be used.");
                 }
-                trees.put(
-                        part, fetch(project.copyOf(part, new Learner(context))).cache());
+                Learner learner = new Learner(context);
+                CacheFolder copy = fetch(project.copyOf(part, learner));
+                trees.put(part, copy.cache());
+                learner.learnFrom(new RunFolder(copy.folder()), project);
             } catch (RecipeException e) {
                 throw e;
             } catch (IOException e) {

@@ -129,7 +129,7 @@ public record CompiledCode(Project project, Staging staging, Architecture archit
         log.progress("building");
         Subprocess.Ending ending = Subprocess.relay(build, log);
         boolean sawTheCache = run.reported("hook").isPresent() || !has(Trait.HAS_THE_HOOK);
-        run.moveOpenedTo(new RunFolder(folder.folder()));
+        new RunFolder(folder.folder()).addOpened(run.takeOpened());
         Tree.delete(run.folder());
         if (ending.status() != 0) {
             throw BuildFailedException.here(

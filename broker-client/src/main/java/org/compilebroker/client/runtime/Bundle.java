@@ -3,9 +3,8 @@ package org.compilebroker.client.runtime;
 import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
 
 import java.io.IOException;
-import java.nio.file.AccessDeniedException;
+import java.nio.file.FileSystemException;
 import java.nio.file.Files;
-import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
@@ -85,6 +84,7 @@ public final class Bundle {
     private final Map<String, String> origins = new TreeMap<>();
     private final Map<String, String> notes = new TreeMap<>();
     private final Function<Path, Mark> marks;
+    private Predicate<String> keepsFolders = mirror -> false;
     private Finish finish = copy -> {};
 
     public Bundle() {
@@ -188,7 +188,7 @@ public final class Bundle {
         Map<String, Object> stat;
         try {
             stat = Files.readAttributes(path, "unix:mode,size,lastModifiedTime,ctime", NOFOLLOW_LINKS);
-        } catch (NoSuchFileException | AccessDeniedException e) {
+        } catch (FileSystemException e) {
             return; // If it appears, its folder changes.
         }
         int kind = (Integer) stat.getOrDefault("mode", 0) & KIND_BITS;
@@ -215,10 +215,24 @@ public final class Bundle {
         if (marks.apply(entry) == Mark.NONE) {
             return Optional.empty();
         }
-        // Such as the name by which the loader asks for a library.
-        String staged =
-                Files.isSymbolicLink(entry) && Files.exists(entry) ? namesByRealPath.get(entry.toRealPath()) : null;
-        return Optional.of(staged == null ? entry.toString() : relative(name, staged));
+        // Such as the name by which the loader asks for a library. Only one hop, since only mirrors are in the key.
+        if (Files.isSymbolicLink(entry) && Files.exists(entry)) {
+            Path next = entry.resolveSibling(Files.readSymbolicLink(entry)).normalize();
+            String folder = namesByRealPath.get(next.getParent());
+            if (folder != null && Files.exists(next) && Files.isSameFile(next, entry)) {
+                return Optional.of(relative(name, folder + "/" + next.getFileName()));
+            }
+        }
+        return Optional.of(entry.toString());
+    }
+
+    /** Names the mirrors in which no folder may be a link. */
+    public void keepFoldersIn(Predicate<String> mirrors) {
+        this.keepsFolders = mirrors;
+    }
+
+    public boolean keepsFoldersIn(String mirror) {
+        return keepsFolders.test(mirror);
     }
 
     public void finishWith(Finish finish) {

@@ -9,7 +9,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -73,10 +73,9 @@ public record RunFolder(Path folder) {
         return names;
     }
 
-    /** From a folder that is about to be deleted. */
-    public void moveOpenedTo(RunFolder other) throws IOException {
-        if (Files.exists(opened())) {
-            Files.move(opened(), other.opened(), StandardCopyOption.ATOMIC_MOVE);
+    public void addOpened(Collection<String> names) throws IOException {
+        if (!names.isEmpty()) {
+            Files.write(opened(), names, CREATE, APPEND);
         }
     }
 

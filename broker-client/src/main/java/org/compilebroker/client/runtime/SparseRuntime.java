@@ -11,7 +11,7 @@ public interface SparseRuntime {
     /** Tells installations apart, and stays the same when a package is installed. */
     String place();
 
-    /** What to stage for a program that has opened these, which are among them. */
+    /** What to stage for a program that has opened these. */
     Set<String> namesFor(Set<String> opened) throws IOException;
 
     /** @throws IOException with the reason, if it cannot be staged */

@@ -108,7 +108,7 @@ public interface Toolchain {
     Launch launch(Path folder, Staging staging) throws IOException;
 
     /** Whether the command that {@link #launch} starts waits for a {@link PendingFetch} before it uses the cache. */
-    default boolean awaitsTheFetch() {
+    default boolean awaitsTheFetch(Staging staging) throws IOException {
         return false;
     }
 

@@ -1,11 +1,14 @@
 package org.compilebroker.client.stage;
 
+import static java.nio.file.LinkOption.NOFOLLOW_LINKS;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -86,7 +89,9 @@ public record Snapshot(Part part, Bundle bundle, SortedMap<String, Item> items, 
                 + ctime;
     }
 
-    void copyTo(Path tree) throws IOException {
+    /** Returns the folders that it had to mirror although they are no items, and so are not in its identity. */
+    List<String> copyTo(Path tree) throws IOException {
+        List<String> newFolders = new ArrayList<>();
         for (Map.Entry<String, Item> item : items.entrySet()) {
             Path target = tree.resolve(item.getKey());
             boolean isFolder = item.getValue() instanceof Item.Folder || item.getValue() instanceof Item.Mirror;
@@ -98,7 +103,7 @@ public record Snapshot(Part part, Bundle bundle, SortedMap<String, Item> items, 
             } else if (item.getValue() instanceof Item.Text text) {
                 Files.writeString(target, text.content());
             } else if (item.getValue() instanceof Item.Mirror mirror) {
-                linkTheRest(item.getKey(), mirror, tree);
+                linkTheRest(item.getKey(), mirror.source(), tree, newFolders);
             } else if (item.getValue() instanceof Item.Used used) {
                 copy(used, target);
             }
@@ -107,14 +112,23 @@ public record Snapshot(Part part, Bundle bundle, SortedMap<String, Item> items, 
         if (part == Part.PROJECT) {
             freeze(tree);
         }
+        return newFolders;
     }
 
-    private void linkTheRest(String folder, Item.Mirror mirror, Path tree) throws IOException {
-        for (Path entry : Tree.children(mirror.source())) {
+    private void linkTheRest(String folder, Path source, Path tree, List<String> newFolders) throws IOException {
+        for (Path entry : Tree.children(source)) {
             String name = folder + "/" + entry.getFileName();
+            Path place = tree.resolve(folder).resolve(entry.getFileName());
             Optional<String> target = items.containsKey(name) ? Optional.empty() : bundle.linkFor(name, entry);
-            if (target.isPresent()) {
-                Files.createSymbolicLink(tree.resolve(name), Path.of(target.get()));
+            if (target.isEmpty()) {
+                continue;
+            }
+            if (bundle.keepsFoldersIn(folder) && Files.isDirectory(entry, NOFOLLOW_LINKS) && Files.isReadable(entry)) {
+                newFolders.add(name);
+                Files.createDirectory(place);
+                linkTheRest(name, entry, tree, newFolders);
+            } else {
+                Files.createSymbolicLink(place, Path.of(target.get()));
             }
         }
     }

@@ -11,6 +11,7 @@ import org.compilebroker.client.node.Log;
 import org.compilebroker.client.protocol.Purpose;
 import org.compilebroker.client.runtime.Bundle;
 import org.compilebroker.client.runtime.Part;
+import org.compilebroker.client.runtime.RunFolder;
 import org.compilebroker.key.Architecture;
 import org.compilebroker.key.Digest;
 import org.compilebroker.key.Inputs;
@@ -76,7 +77,8 @@ public record StagedCopy(Part part, String recipe, Originals originals, Digest d
         }
         space.makeRoom("it", now.bytes(), folder);
         log.progress("copying the " + part.word());
-        now.copyTo(folder.cache());
+        // An upgrade has brought these. Once they are on the list, a change in them makes a new copy too.
+        new RunFolder(folder.folder()).addOpened(now.copyTo(folder.cache()));
     }
 
     @Override

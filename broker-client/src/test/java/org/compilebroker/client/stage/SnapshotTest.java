@@ -58,6 +58,20 @@ class SnapshotTest {
     }
 
     @Test
+    void aChainOfLinksIsFollowedOnlyWhileItsFoldersAreInTheKey() throws IOException {
+        Path alternative = Files.createSymbolicLink(original.resolve("share/chosen"), Path.of("../lib/libz.so.1.3"));
+        Files.createSymbolicLink(original.resolve("lib/libchosen.so"), Path.of("../share/chosen"));
+        Files.createSymbolicLink(original.resolve("lib/libzip.so"), Path.of("libz.so"));
+        snapshot(USED).copyTo(copy);
+
+        Files.delete(alternative);
+        Files.createSymbolicLink(alternative, Path.of("../lib/libz.so.2"));
+
+        assertThat(placeOf("lib/libchosen.so")).hasContent("lib/libz.so.2");
+        assertThat(placeOf("lib/libzip.so")).isEqualTo(copy.resolve("env/lib/libz.so.1.3"));
+    }
+
+    @Test
     void noNameLeadsOutOfTheRuntimeOrThroughALink() throws IOException {
         Files.writeString(original.resolveSibling("secret"), "");
 
@@ -67,6 +81,7 @@ class SnapshotTest {
                         "env/lib64/used.py",
                         "env/lib/used.py/below",
                         "other/lib",
+                        "env/" + "x".repeat(300),
                         "env/",
                         ""))
                 .copyTo(copy);

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 import org.compilebroker.client.protocol.Address;
 import org.compilebroker.client.protocol.Units;
+import org.compilebroker.probe.Mount;
 import org.compilebroker.server.auth.MungeLogins;
 import org.compilebroker.server.broker.Quotas;
 import org.compilebroker.server.lease.LeaseTerms;
@@ -64,7 +65,8 @@ final class ServeOptions {
     @Option(
             names = SPOOL_SIZE,
             paramLabel = "SIZE",
-            description = "With --plain-chunks: what copies of popular chunks may take in TMPDIR, or 0. Default: 1G.")
+            description =
+                    "With --plain-chunks: what copies of popular chunks may take in TMPDIR. Default: 1G, or 0 on a RAM disk.")
     private @Nullable String spoolSize;
 
     @Option(
@@ -187,6 +189,7 @@ final class ServeOptions {
                 plainChunks == null
                         ? Optional.empty()
                         : Optional.of(ListenAddress.resolve(PLAIN_CHUNKS, plainChunks, needsItsPorts)),
+                spoolFolder(),
                 spoolBytes(),
                 new LeaseTerms(
                         longEnough(LEASE_TTL, requireNonNullElse(leaseTtl, Duration.ofSeconds(15))),
@@ -197,11 +200,26 @@ final class ServeOptions {
                 chosen());
     }
 
+    /** Not the data folder, which may be on a shared filesystem and under a quota. */
+    private static Path spoolFolder() {
+        String named = System.getenv().getOrDefault("TMPDIR", "");
+        return Path.of(named.isEmpty() ? "/tmp" : named).toAbsolutePath();
+    }
+
     private long spoolBytes() throws CommandException {
         try {
-            return Units.parseBytes(requireNonNullElse(spoolSize, "1G"));
+            return Units.parseBytes(requireNonNullElse(spoolSize, isOnARamDisk(spoolFolder()) ? "0" : "1G"));
         } catch (IllegalArgumentException e) {
             throw CommandException.badUsage(SPOOL_SIZE + ": " + e.getMessage() + ".\nFor no spool, write 0.");
+        }
+    }
+
+    /** What is there counts against the broker's limit of memory. */
+    private static boolean isOnARamDisk(Path folder) {
+        try {
+            return Mount.holding(folder).filter(Mount::isInMemory).isPresent();
+        } catch (IOException e) {
+            return false; // The spool says what is wrong with it.
         }
     }
 

@@ -2,7 +2,6 @@ package org.compilebroker.server.cli;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
@@ -166,7 +165,7 @@ final class Server implements AutoCloseable {
         Authenticator authenticator = new Authenticator(identity.ownerToken(), all.tokens(), logins);
         ChunkReader chunks = all.broker().site().through(all.store().chunks());
         Executor readers = pool("read", READ_THREADS);
-        Spool spool = own(new Spool(chunks, readers, temporaryFolder(), settings.spoolBytes()));
+        Spool spool = own(new Spool(chunks, readers, settings.spoolFolder(), settings.spoolBytes()));
         repeat(timer, SPOOL_UPKEEP, () -> spool.age(SPOOL_UPKEEP));
         Downloads downloads = listeners.downloadsFrom(chunks, readers, spool);
         ChunkPrefixes prefixes = new ChunkPrefixes(identity, all.tokens());
@@ -215,12 +214,6 @@ final class Server implements AutoCloseable {
                 plain.isEmpty() ? "" : "http://" + plain.get().publicAddress(plainPort),
                 settings.connectionFile().toString(),
                 settings.siteFile().map(ConnectionFile::toString).orElse(""));
-    }
-
-    /** Not the data folder, which may be on a shared filesystem and under a quota. */
-    private static Path temporaryFolder() {
-        String named = System.getenv().getOrDefault("TMPDIR", "");
-        return Path.of(named.isEmpty() ? "/tmp" : named);
     }
 
     private static int portOf(ListenAddress.Bound bound) {

@@ -1,5 +1,6 @@
 package org.compilebroker.server.cli;
 
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.compilebroker.server.broker.Quotas;
@@ -18,6 +19,7 @@ record Settings(
         ListenAddress clients,
         ListenAddress admin,
         Optional<ListenAddress> plainChunks,
+        Path spoolFolder,
         long spoolBytes,
         LeaseTerms terms,
         Quotas.Defaults limits,

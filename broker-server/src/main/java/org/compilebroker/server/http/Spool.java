@@ -128,14 +128,21 @@ public final class Spool implements AutoCloseable {
         if (file.isEmpty()) {
             return;
         }
+        try {
+            copy(id, bytes, file.get());
+        } finally {
+            file.get().release();
+        }
+    }
+
+    private void copy(ChunkId id, int bytes, SpoolFile file) throws IOException {
         ByteBuf buffer = UnpooledByteBufAllocator.DEFAULT.directBuffer(bytes, bytes);
         try {
             if (chunks.readUnverified(id, buffer.nioBuffer(0, bytes))) {
-                enter(id, new Place(file.get(), file.get().append(buffer.nioBuffer(0, bytes)), bytes));
+                enter(id, new Place(file, file.append(buffer.nioBuffer(0, bytes)), bytes));
             }
         } finally {
             buffer.release();
-            file.get().release();
         }
     }
 
@@ -166,7 +173,6 @@ public final class Spool implements AutoCloseable {
         return Optional.of(file);
     }
 
-    /** Others need that disk too. */
     private boolean isDiskShort() {
         return folder.toFile().getUsableSpace() < capacityBytes;
     }
@@ -197,12 +203,14 @@ public final class Spool implements AutoCloseable {
         }
     }
 
-    /** Lets this much time pass. A spool that nobody uses gives its space back. */
+    /** Lets this much time pass. A spool gives its space back if nobody uses it, or others need that space. */
     public synchronized void age(Duration passed) {
         unusedFor = unusedFor.plus(passed);
         if (unusedFor.compareTo(IDLE) >= 0) {
             rest();
             isResting = false;
+        } else if (!oldestFirst.isEmpty() && isDiskShort()) {
+            rest();
         }
     }
 

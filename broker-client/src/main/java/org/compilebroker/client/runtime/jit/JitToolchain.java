@@ -166,13 +166,13 @@ record JitToolchain(Toolchain host, Jits known, Jits named, Jits chosen, Jit.Con
 
     /** A compiler that needs no Python may be used with no import that the hook would see. */
     @Override
-    public boolean awaitsTheFetch() {
+    public boolean awaitsTheFetch(Staging staging) throws IOException {
         for (Jit jit : named) {
             if (!jit.needsPython()) {
                 return false;
             }
         }
-        return host.awaitsTheFetch();
+        return host.awaitsTheFetch(staging);
     }
 
     @Override

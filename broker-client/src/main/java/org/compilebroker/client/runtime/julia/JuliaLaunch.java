@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.node.CacheFolder;
 import org.compilebroker.client.node.Environment;
@@ -91,14 +92,23 @@ record JuliaLaunch(JuliaSetup setup, Staging staging, Environment environment) {
         return command.wrapper().isEmpty() && !command.startsWorkers();
     }
 
-    /** Julia runs the user's {@code startup.jl} before the hook, and that may load packages. */
-    boolean loadsTheHookFirst() {
+    /** Julia runs the site's and the user's {@code startup.jl} before the hook, and they may load packages. */
+    boolean loadsTheHookFirst() throws IOException {
         if (setup.command().isEmpty() || !takesTheHook(setup.command().get())) {
             return false;
         }
-        Optional<Path> startup = setup.depots().first().map(depot -> depot.resolve("config/startup.jl"));
+        Optional<Path> depot = setup.depots().first();
         return setup.command().get().skipsStartupFile()
-                || startup.filter(Files::exists).isEmpty();
+                || !(hasCode(prefix().resolve("etc/julia/startup.jl"))
+                        || (depot.isPresent() && hasCode(depot.get().resolve("config/startup.jl"))));
+    }
+
+    /** The file that comes with Julia has only comments. */
+    private static boolean hasCode(Path script) throws IOException {
+        return Files.isReadable(script)
+                && Pattern.compile("(?m)^\\s*([^#\\s]|#=)")
+                        .matcher(Files.readString(script, ISO_8859_1))
+                        .find();
     }
 
     private Option onThisNode(Option option) {

@@ -227,8 +227,8 @@ record JuliaToolchain(Recipe recipe, Environment environment, JuliaSetup setup, 
     }
 
     @Override
-    public boolean awaitsTheFetch() {
-        return launchOn(Staging.NONE).loadsTheHookFirst();
+    public boolean awaitsTheFetch(Staging staging) throws IOException {
+        return launchOn(staging).loadsTheHookFirst();
     }
 
     @Override

@@ -15,6 +15,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.compilebroker.client.artifact.Tree;
 import org.compilebroker.client.node.Environment;
 import org.compilebroker.client.node.Subprocess;
@@ -36,6 +38,10 @@ record PythonInstallation(Interpreter interpreter, Environment environment, Path
     private static final String BASE = "base";
     private static final String HAS_SAFE_PATH = "has -P";
     private static final String BYTE_CODE = "__pycache__";
+
+    /** No folder in a package that is used may be a link, since {@code os.walk} would pass over it. */
+    private static final Pattern PACKAGE = Pattern.compile("(.*?/site-packages/[^/]+(?<!-info))(/.*)?");
+
     private static final Duration COMPILE_TIMEOUT = Duration.ofMinutes(10);
     private static final String ANSWER = "compile-broker\t";
     private static final String QUESTION =
@@ -61,7 +67,8 @@ record PythonInstallation(Interpreter interpreter, Environment environment, Path
 
         Optional<Path> originalOf(String name) {
             String[] parts = name.split("/", 2);
-            return Optional.ofNullable(origins().get(parts[0])).map(origin -> origin.resolve(parts[parts.length - 1]));
+            return Optional.ofNullable(origins().get(parts[0]))
+                    .map(origin -> origin.resolve(parts.length > 1 ? parts[1] : ""));
         }
     }
 
@@ -73,23 +80,25 @@ record PythonInstallation(Interpreter interpreter, Environment environment, Path
     @Override
     public Set<String> namesFor(Set<String> opened) throws IOException {
         Layout layout = ask();
-        Set<String> names = new TreeSet<>(opened);
+        Set<String> names = new TreeSet<>();
         Set<Path> packages = new HashSet<>();
         for (String name : opened) {
-            Optional<Path> original = layout.originalOf(name).filter(Files::exists);
-            if (original.isPresent()) {
-                Path real = original.get().toRealPath();
-                layout.nameOf(real).ifPresent(names::add);
-                if (real.endsWith("__init__.py") && layout.nameOf(real).isPresent()) {
-                    addFolders(real.resolveSibling(""), packages);
-                }
+            Optional<Path> original = layout.originalOf(name).filter(path -> Files.exists(path, NOFOLLOW_LINKS));
+            original.ifPresent(path -> names.add(name));
+            if (original.isPresent() && Files.exists(original.get())) {
+                layout.nameOf(original.get().toRealPath()).ifPresent(names::add);
+            }
+        }
+        for (String name : names) {
+            Matcher inAPackage = PACKAGE.matcher(name);
+            if (inAPackage.matches()) {
+                addFolders(layout.originalOf(inAPackage.group(1)).orElseThrow(), packages);
             }
         }
         packages.forEach(folder -> layout.nameOf(folder).ifPresent(names::add));
         return names;
     }
 
-    /** No folder in a package that is used may be a link, since {@code os.walk} would pass over it. */
     private static void addFolders(Path folder, Set<Path> found) throws IOException {
         if (Files.isDirectory(folder, NOFOLLOW_LINKS)
                 && Files.isReadable(folder)
@@ -127,6 +136,7 @@ record PythonInstallation(Interpreter interpreter, Environment environment, Path
         bundle.note(
                 "-O",
                 optimisation().toString() + environment.get("PYTHONOPTIMIZE").orElse(""));
+        bundle.keepFoldersIn(PACKAGE.asMatchPredicate());
         bundle.finishWith(this::compile);
         return bundle;
     }

@@ -161,7 +161,7 @@ record PythonToolchain(
     }
 
     @Override
-    public boolean awaitsTheFetch() {
+    public boolean awaitsTheFetch(Staging staging) {
         return command.isPresent();
     }
 
