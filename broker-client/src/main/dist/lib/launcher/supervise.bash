@@ -49,23 +49,28 @@ _cb_ask_witness() {
 # if the time is up before its `read` has begun, bash 5.2 blocks signals at random, and for good.
 _cb_nap() { read -r -t 0.05 -u "${1:-$_cb_answers}" _cb_nothing; }
 
+# A zombie can be collected only once its other threads have ended.
+_cb_command_is_a_zombie() {
+  local _cb_fields
+  _cb_read_stat "$_cb_child" && [[ ${_cb_fields[0]}${_cb_fields[17]} == Z1 ]]
+}
+
 # Ends the supervisor's nap as a short command ends. It needs no signals, so it may poll fast.
 _cb_ring_at_the_end() {
-  local _cb_fields _cb_polls=0
+  local _cb_polls=0
   trap '' "${_cb_signals[@]}"
   exec {_cb_asks}>&- {_cb_answers}>&- {_cb_stderr}>&-
-  while _cb_read_stat "$_cb_child" && [[ ${_cb_fields[0]} != Z ]]; do
+  while kill -0 "$_cb_child" && ! _cb_command_is_a_zombie; do
     ((++_cb_polls < _cb_polls_of_a_short_command)) || return
     read -r -t 0.004 -u "$_cb_bell" _cb_nothing
   done
   echo >&"$_cb_bell"
 }
 
-# Should bash have blocked SIGCHLD, the command stays a zombie with one thread.
+# Should bash have blocked SIGCHLD, the command stays a zombie.
 _cb_command_runs() {
-  local _cb_fields
   kill -0 "$_cb_child" || return
-  ! { _cb_read_stat "$_cb_child" && [[ ${_cb_fields[0]}${_cb_fields[17]} == Z1 ]] && ((++_cb_naps_as_a_zombie > 1)); }
+  ! { _cb_command_is_a_zombie && ((++_cb_naps_as_a_zombie > 1)); }
 }
 
 _cb_forward_signals() {
