@@ -78,9 +78,12 @@ class Trials:
         return f"{first}srun broker-client run {recipe} -- {self.workload.program.name} {self.workload.arguments}"
 
     def warm_ways(self) -> dict[str, str]:
+        # From the local disk, since on MooseFS tar takes a folder's late mtime for a change.
+        packed = self.home / "packed"
         self._prepare(
-            f"(cd project; {self.plain(self.place / 'cache')}); tar -cf cache.tar cache\n"
-            f"tar --zstd -cf whole.tar cache -C {self.prefix} ."
+            f"(cd project; {self.plain(self.place / 'cache')}); mkdir {packed}; cp -a cache {packed}\n"
+            f"tar -cf cache.tar -C {packed} cache\n"
+            f"tar --zstd -cf whole.tar -C {packed} cache -C {self.workload.prefix} ."
         )
         self.run(self.brokered(stages=True))
 
