@@ -7,7 +7,7 @@
 
 _cb_signals=(HUP INT QUIT ABRT USR1 USR2 PIPE ALRM TERM CONT URG XCPU XFSZ VTALRM PROF WINCH IO PWR)
 _cb_caught='' _cb_asks='' _cb_answers='' _cb_child='' _cb_bell='' _cb_naps_as_a_zombie=0
-_cb_polls_of_a_short_command=1000
+_cb_polls_of_a_short_command=500
 # In naps. An agent that still listens serves other ranks, which stay for it themselves.
 _cb_naps_for_other_ranks=40 _cb_naps_for_publishing=6000
 
@@ -49,10 +49,10 @@ _cb_ask_witness() {
 # if the time is up before its `read` has begun, bash 5.2 blocks signals at random, and for good.
 _cb_nap() { read -r -t 0.05 -u "${1:-$_cb_answers}" _cb_nothing; }
 
-# A zombie can be collected only once its other threads have ended.
+# A zombie has no root, which is far cheaper to ask than its state. It can be collected only once its other threads have ended.
 _cb_command_is_a_zombie() {
   local _cb_fields
-  _cb_read_stat "$_cb_child" && [[ ${_cb_fields[0]}${_cb_fields[17]} == Z1 ]]
+  [[ ! -e /proc/$_cb_child/root ]] && _cb_read_stat "$_cb_child" && [[ ${_cb_fields[0]}${_cb_fields[17]} == Z1 ]]
 }
 
 # Ends the supervisor's nap as a short command ends. It needs no signals, so it may poll fast.
@@ -115,9 +115,9 @@ _cb_launch_agent() {
   } <>"$_cb_scratch/lock"
 }
 
-# The command may have started before the fetch, which other ranks still need. A zombie has no exe.
+# The command may have started before the fetch, which other ranks still need.
 _cb_await_fetch() {
-  while [[ -e $_cb_scratch/fetching && -e /proc/${_cb_java_pid:-0}/exe && ! $_cb_was_signalled$_cb_caught =~ HUP|INT|TERM ]]; do
+  while [[ -e $_cb_scratch/fetching && -e /proc/${_cb_java_pid:-0}/root && ! $_cb_was_signalled$_cb_caught =~ HUP|INT|TERM ]]; do
     _cb_nap
   done
 }
