@@ -21,10 +21,11 @@ def staged(bed: Testbed, report: Report) -> None:
 
 
 def _compare(bed: Testbed, report: Report, title: str, project: Path, python: Path) -> None:
+    # A variable in the key keeps it apart from the other sections' entries.
+    run = ["broker-client", "run", "--stage", "runtime", "--env", "STAGED", "--", "python", "main.py"]
     for _ in ("learns", "is warm"):
         node = bed.fresh_node()
-        path = f"{python.parent}:{node.variables['PATH']}"
-        node.run(project, "broker-client", "run", "--stage", "runtime", "--", "python", "main.py", PATH=path)
+        node.run(project, *run, PATH=f"{python.parent}:{node.variables['PATH']}", STAGED="")
     [index] = node.local.glob("*/*/cache/staged.json")
     whole, copy = _sizes_in(python.parents[1]), _sizes_in(index.parent)
 

@@ -45,6 +45,7 @@ def launch(bed: Testbed, report: Report) -> None:
     [warm] = medians(3, run)
     checksums = set(re.findall(r"checksum=(\S+)", cold.out + warm.out))
     require(len(checksums) == 1, "every run should print one checksum", cold, warm)
+    require("compiled=0" not in cold.out, "a cold run should compile", cold)
     require(set(re.findall(r"compiled=(\d+)", warm.out)) == {"0"}, "a warm run should compile nothing", warm)
 
     report.table("A launch on a fresh node: torch.compile")
