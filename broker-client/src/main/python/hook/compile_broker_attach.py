@@ -118,7 +118,8 @@ def _attach(variables: "dict[str, str]", folder: str, script: str) -> "dict[str,
     if _ENDS in exports:
         import atexit
 
-        atexit.register(_end, exports.pop(_ENDS), os.getpid())
+        summary_file, outer = exports.pop(_ENDS), variables.get("COMPILE_BROKER_HOOK_OUTER")
+        atexit.register(_end, summary_file, os.getpid(), summary_file.startswith(f"{outer}/"))
     # In a container, the client has seen another root folder and some other variables.
     exports[_FOR] = ":".join([identity_of("/"), _digest_of({**variables, **exports}), sys.executable])
     for name, value in exports.items():
@@ -155,7 +156,7 @@ def _ask(client: str, variables: "dict[str, str]", folder: str, command: "list[s
         return b""
 
 
-def _end(summary_file: str, pid: int) -> None:
+def _end(summary_file: str, pid: int, has_outer_run: bool) -> None:
     """Stays until what was compiled is published, because a scheduler kills all that outlives a task."""
     import fcntl
 
@@ -169,8 +170,10 @@ def _end(summary_file: str, pid: int) -> None:
             os.write(pipe, b"\n")
             os.close(pipe)
         fcntl.flock(summary, fcntl.LOCK_EX)
-        _say(summary.read())
-        summary.truncate(0)
+        # Nobody may read a replaced stderr any more, as in a notebook's kernel. An outer run says what is left.
+        if sys.stderr is sys.__stderr__ or not has_outer_run:
+            _say(summary.read())
+            summary.truncate(0)
 
 
 def _say(text: str) -> None:

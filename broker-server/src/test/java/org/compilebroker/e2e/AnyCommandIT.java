@@ -72,6 +72,15 @@ class AnyCommandIT {
     }
 
     @Test
+    void theSummaryReachesTheJobsLogOnceThoughThePythonHasReplacedItsStderr() throws IOException {
+        String script = "python -c 'import io, sys, main; sys.stderr = io.StringIO(); main.call(3)'";
+
+        Finished job = kernel.node("node").run(kernel.project(), "run", "--", "sh", "-c", script);
+
+        assertThat(job.succeeded().err()).containsOnlyOnce("compiled 1 function");
+    }
+
+    @Test
     void aScriptThatChangesAVariableOfTheKeyGetsAnotherKeyAndKeepsItsOwnVariables() throws IOException {
         String script = """
                 cd / && OMP_NUM_THREADS=7 UNRELATED=1 python -c 'import numba' && cd "$OLDPWD"

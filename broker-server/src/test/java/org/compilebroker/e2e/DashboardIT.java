@@ -173,6 +173,7 @@ class DashboardIT {
             page.keyboard().insertText(admin.token());
             press("Enter");
             expect("#artifacts").containsText("1–10 of 12");
+            expect("#search").isVisible();
 
             press("/");
             assertThat(page.evaluate("() => (search.dispatchEvent(new Event('input')), artifacts.inert)"))
